@@ -1,0 +1,208 @@
+// Package report holds the requests and answers of what the engine offers
+// beyond the service's API. They travel as JSON between a client and the server.
+package report
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status is how far an event has come with one subscriber.
+type Status string
+
+// The statuses. Only Pending can still change.
+const (
+	Delivered    Status = "delivered"
+	Filtered     Status = "filtered"
+	DeadLettered Status = "dead_lettered"
+	Dropped      Status = "dropped"
+	Pending      Status = "pending"
+)
+
+// Reason refines a Status.
+type Reason string
+
+// The reasons, grouped by the status that they refine.
+const (
+	// Filtered.
+	NoMatch       Reason = "no_match"
+	CreatedLater  Reason = "created_later"
+	OutsideReplay Reason = "outside_replay"
+
+	// Pending.
+	Queued   Reason = "queued"
+	Retrying Reason = "retrying"
+	Stopped  Reason = "stopped"
+
+	// Dropped.
+	Revoked           Reason = "revoked"
+	Skipped           Reason = "skipped"
+	NoDeadLetterQueue Reason = "no_dead_letter_queue"
+	DeadLetterFailed  Reason = "dead_letter_failed"
+)
+
+// DefaultSettleTimeout outlasts the default retry policy at the default retry delay.
+const DefaultSettleTimeout = time.Minute
+
+// SettleRequest asks the engine to deliver until one event is settled.
+type SettleRequest struct {
+	// EventID comes from the publish result. That of a deduplicated entry names the original event.
+	EventID string `json:"event_id"`
+	// Timeout bounds the wait; zero means DefaultSettleTimeout. Reaching it is no error.
+	Timeout time.Duration `json:"timeout,omitempty"`
+}
+
+// DiagnoseRequest asks what became of a stored event. It delivers nothing.
+type DiagnoseRequest struct {
+	// EventID is empty for the latest event.
+	EventID string `json:"event_id,omitempty"`
+	// EventBusARN, if set, is the bus that the event must be on.
+	EventBusARN string `json:"event_bus_arn,omitempty"`
+}
+
+// Trace is what became of an event.
+type Trace struct {
+	Event Event `json:"event"`
+	// Outcomes holds the subscribers of the event's bus by name, then those of
+	// each bus that it was forwarded to. Names can repeat across buses and accounts.
+	Outcomes []Outcome `json:"outcomes"`
+	// Settled is false while a running subscriber still has the event pending.
+	Settled bool `json:"settled"`
+	// Notice says why this process delivers nothing, if it does not.
+	Notice string `json:"notice,omitempty"`
+}
+
+// Event is a stored event.
+type Event struct {
+	ID          string    `json:"id"`
+	EventBusARN string    `json:"event_bus_arn"`
+	Time        time.Time `json:"time"`
+	// Envelope is the {Data, Metadata, SystemMetadata} object that filters and expressions see.
+	Envelope json.RawMessage `json:"envelope"`
+}
+
+// Outcome is what became of an event at one subscriber.
+type Outcome struct {
+	SubscriberName string `json:"subscriber_name"`
+	SubscriberARN  string `json:"subscriber_arn"`
+	EventBusARN    string `json:"event_bus_arn"`
+	TargetARN      string `json:"target_arn"`
+	// EventID is the event's id on this bus: each forwarding makes a new one.
+	EventID string `json:"event_id"`
+	// Hops counts the forwardings that led to this bus.
+	Hops int `json:"hops,omitempty"`
+
+	Status Status `json:"status"`
+	Reason Reason `json:"reason,omitempty"`
+	// Explanation is the status in a sentence. For NoMatch it names the field.
+	Explanation string `json:"explanation"`
+
+	Attempts int `json:"attempts"`
+	// Payload is what the target was sent in the last attempt, in Base64 if it is not UTF-8.
+	Payload string `json:"payload,omitempty"`
+	// Parameters is the JSON text of the resolved target parameters.
+	Parameters string `json:"parameters,omitempty"`
+	// Recomputed says that Payload and Parameters were not recorded, because
+	// traffic was heavy, and come from evaluating the subscriber again.
+	Recomputed bool `json:"recomputed,omitempty"`
+
+	// ErrorCode and ErrorMessage are those of the last attempt, if it failed.
+	ErrorCode    string    `json:"error_code,omitempty"`
+	ErrorMessage string    `json:"error_message,omitempty"`
+	NextAttempt  time.Time `json:"next_attempt,omitzero"`
+}
+
+// DeliveriesRequest selects what the sandbox's targets received.
+type DeliveriesRequest struct {
+	// TargetARN is a target or a dead-letter queue; empty means all.
+	TargetARN string `json:"target_arn,omitempty"`
+	// After is the Next of the previous page.
+	After int64 `json:"after,omitempty"`
+}
+
+// Deliveries is a page of messages, oldest first.
+type Deliveries struct {
+	Messages []Message `json:"messages"`
+	// Next is zero on the last page.
+	Next int64 `json:"next,omitempty"`
+}
+
+// Message is one thing that a target received: a message, record, invocation or request.
+type Message struct {
+	Time          time.Time `json:"time"`
+	TargetARN     string    `json:"target_arn"`
+	SubscriberARN string    `json:"subscriber_arn"`
+	EventIDs      []string  `json:"event_ids"`
+	// Payload is in Base64 if it is not UTF-8, and then Base64 is set.
+	Payload string `json:"payload"`
+	Base64  bool   `json:"base64,omitempty"`
+	// Parameters is the JSON text of the resolved target parameters.
+	Parameters string `json:"parameters,omitempty"`
+	// DeadLetter marks a dead-letter record.
+	DeadLetter bool `json:"dead_letter,omitempty"`
+}
+
+// LogsRequest selects subscribers' log records.
+type LogsRequest struct {
+	// SubscriberARN is empty for all subscribers.
+	SubscriberARN string `json:"subscriber_arn,omitempty"`
+	// After is the Next of the previous page.
+	After int64 `json:"after,omitempty"`
+}
+
+// Logs is a page of log records, oldest first.
+type Logs struct {
+	Records []LogRecord `json:"records"`
+	// Next is zero on the last page.
+	Next int64 `json:"next,omitempty"`
+}
+
+// MessageType is the kind of a log record.
+type MessageType string
+
+// The kinds of log record.
+const (
+	SubscriberMatched     MessageType = "SUBSCRIBER_MATCHED"
+	DeliveryAttempt       MessageType = "EVENT_DELIVERY_ATTEMPT"
+	TransformationFailure MessageType = "EVENT_TRANSFORMATION_FAILURE"
+	DeadLetterAttempt     MessageType = "ON_FAILURE_DESTINATION_DELIVERY_ATTEMPT"
+)
+
+// LogRecord is a subscriber's log record, in the service's layout. A subscriber
+// writes them only if its log level is ERROR or INFO.
+type LogRecord struct {
+	Time        time.Time   `json:"timestamp"`
+	MessageType MessageType `json:"message_type"`
+	// ResourceARN is the subscriber.
+	ResourceARN string     `json:"resource_arn"`
+	LogLevel    string     `json:"log_level"`
+	EventID     string     `json:"event_id"`
+	Error       *LogError  `json:"error,omitempty"`
+	Details     LogDetails `json:"details"`
+}
+
+// LogError is the failure of an attempt.
+type LogError struct {
+	Code    string `json:"error_code"`
+	Message string `json:"error_message"`
+}
+
+// LogDetails describes an attempt.
+type LogDetails struct {
+	// Outcome is SUCCESS or FAILURE.
+	Outcome      string `json:"outcome,omitempty"`
+	AttemptCount int    `json:"attempt_count,omitempty"`
+	// TerminalKind is set on an event's last record.
+	TerminalKind        string          `json:"terminal_kind,omitempty"`
+	DeliveryType        string          `json:"delivery_type"`
+	TargetARN           string          `json:"target_arn"`
+	TargetProperties    json.RawMessage `json:"target_properties,omitempty"`
+	HTTPStatus          int             `json:"http_status,omitempty"`
+	TargetRequestID     string          `json:"target_request_id,omitempty"`
+	StartLatency        int64           `json:"ingestion_to_start_latency_ms"`
+	CompleteLatency     int64           `json:"ingestion_to_complete_latency_ms"`
+	TargetInput         string          `json:"target_input,omitempty"`
+	EventDetail         string          `json:"event_detail,omitempty"`
+	EventMetadata       json.RawMessage `json:"event_metadata,omitempty"`
+	EventSystemMetadata json.RawMessage `json:"event_system_metadata,omitempty"`
+}
