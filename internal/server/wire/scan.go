@@ -1,0 +1,140 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The limits on a request's CBOR. The API nests six deep, and its largest
+// request, two attribute maps full of tiny attributes, has about 1,300,000 items.
+const (
+	MaxDepth = 32
+	MaxItems = 1_500_000
+	// MaxListLength is what keeps one-byte items from becoming large structures. The API's longest list holds 200.
+	MaxListLength = 10_000
+)
+
+// The parts of an item's first byte (RFC 8949, section 3).
+const (
+	majorBytes  = 2
+	majorText   = 3
+	majorList   = 4
+	majorMap    = 5
+	majorTag    = 6
+	majorSimple = 7
+
+	oneByteArgument   = 24
+	eightByteArgument = 27
+	indefiniteLength  = 31
+	breakCode         = 0xff
+)
+
+var errTruncated = errors.New("it ends in the middle of an item")
+
+// scan checks that body is one well-formed map within the limits. smithy-go's
+// reader needs that: it recurses without bound and takes lengths on trust.
+func scan(body []byte) error {
+	if body[0]>>5 != majorMap {
+		return errors.New("the request must be a CBOR map")
+	}
+	s := scanner{rest: body}
+	err := s.item(1)
+	if err == nil && len(s.rest) > 0 {
+		err = errors.New("more data follows the request")
+	}
+	if err != nil {
+		return fmt.Errorf("the request's CBOR is refused at byte %d: %w", len(body)-len(s.rest), err)
+	}
+	return nil
+}
+
+type scanner struct {
+	rest  []byte
+	items int
+}
+
+func (s *scanner) item(depth int) error {
+	if depth > MaxDepth {
+		return fmt.Errorf("it nests deeper than %d levels", MaxDepth)
+	}
+	if s.items++; s.items > MaxItems {
+		return fmt.Errorf("it holds more than %d items", MaxItems)
+	}
+	if len(s.rest) == 0 {
+		return errTruncated
+	}
+	major, minor := s.rest[0]>>5, s.rest[0]&0x1f
+	if minor == indefiniteLength && major >= majorBytes && major <= majorMap {
+		s.rest = s.rest[1:]
+		return s.untilBreak(major, depth)
+	}
+	// Two-byte simple values have no meaning yet, and smithy-go loses its place when it skips one.
+	if minor > eightByteArgument || major == majorSimple && minor == oneByteArgument {
+		return fmt.Errorf("no item starts with 0x%02x", s.rest[0])
+	}
+	argument, err := s.argument(minor)
+	switch {
+	case err != nil:
+		return err
+	case major == majorTag:
+		return s.item(depth + 1)
+	case major < majorBytes || major == majorSimple:
+		return nil
+	case argument > uint64(len(s.rest)):
+		return fmt.Errorf("it declares a length of %d with %d bytes left", argument, len(s.rest))
+	case major == majorBytes || major == majorText:
+		s.rest = s.rest[argument:]
+		return nil
+	}
+	for i := range int(argument) {
+		if err := s.element(major, i, depth); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scanner) argument(minor byte) (uint64, error) {
+	s.rest = s.rest[1:]
+	if minor < oneByteArgument {
+		return uint64(minor), nil
+	}
+	size := 1 << (minor - oneByteArgument)
+	if len(s.rest) < size {
+		return 0, errTruncated
+	}
+	var argument uint64
+	for _, b := range s.rest[:size] {
+		argument = argument<<8 | uint64(b)
+	}
+	s.rest = s.rest[size:]
+	return argument, nil
+}
+
+func (s *scanner) untilBreak(major byte, depth int) error {
+	for i := 0; len(s.rest) > 0; i++ {
+		next := s.rest[0]
+		if next == breakCode {
+			s.rest = s.rest[1:]
+			return nil
+		}
+		if major <= majorText && (next>>5 != major || next&0x1f == indefiniteLength) {
+			return errors.New("a string's chunk is of another kind")
+		}
+		if err := s.element(major, i, depth); err != nil {
+			return err
+		}
+	}
+	return errTruncated
+}
+
+// element reads the element of a list, the entry of a map or the chunk of a string at this index.
+func (s *scanner) element(major byte, index, depth int) error {
+	if major == majorList && index == MaxListLength {
+		return fmt.Errorf("a list holds more than %d elements", MaxListLength)
+	}
+	if err := s.item(depth + 1); err != nil || major != majorMap {
+		return err
+	}
+	return s.item(depth + 1)
+}
