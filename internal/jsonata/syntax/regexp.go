@@ -1,0 +1,96 @@
+package syntax
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2"
+	regexsyntax "github.com/dlclark/regexp2/syntax"
+)
+
+// Regexp is a JavaScript regular expression. It is safe for concurrent use.
+type Regexp struct {
+	// A compiled expression holds its timeout, so each search borrows one.
+	compiled sync.Pool
+}
+
+func compileRegexp(literal string) (*Regexp, error) {
+	end := strings.LastIndexByte(literal, '/')
+	options := regexp2.RegexOptions(regexp2.ECMAScript)
+	switch literal[end+1:] {
+	case "":
+	case "i":
+		options |= regexp2.IgnoreCase
+	case "m":
+		options |= regexp2.Multiline
+	case "im", "mi":
+		options |= regexp2.IgnoreCase | regexp2.Multiline
+	default:
+		return nil, errors.New("a flag is repeated")
+	}
+	pattern := translate(literal[1:end])
+	first, err := regexp2.Compile(pattern, options)
+	if fault, ok := errors.AsType[*regexsyntax.Error](err); ok {
+		// The library's own message repeats the whole pattern, unescaped.
+		return nil, fmt.Errorf("%.100q", fmt.Sprintf(string(fault.Code), fault.Args...))
+	} else if err != nil {
+		return nil, err
+	}
+	r := &Regexp{}
+	r.compiled.New = func() any { return regexp2.MustCompile(pattern, options) }
+	r.compiled.Put(first)
+	return r, nil
+}
+
+var (
+	regexPiece = regexp.MustCompile(`(?s)\\k<[^>]+>|\\.|\[(?:\\.|[^\\\]])*\]|\(\?<[^=!>][^>]*>|\(\??`)
+	classPiece = regexp.MustCompile(`(?s)\\.|\[`)
+)
+
+// translate rewrites what regexp2 would read as .NET does. JavaScript numbers
+// named groups in order with the others, has fewer escapes, and does not nest
+// character classes.
+func translate(pattern string) string {
+	groups, numbers := 0, map[string]int{}
+	for _, piece := range regexPiece.FindAllString(pattern, -1) {
+		if name, named := strings.CutPrefix(piece, "(?<"); named || piece == "(" {
+			groups++
+			numbers[`\k<`+name] = groups
+		}
+	}
+	literally := func(piece string) string {
+		switch {
+		case piece == "[":
+			return `\[`
+		case len(piece) == 2 && piece[0] == '\\' && strings.Contains("aeAGZzpP<'", piece[1:]):
+			return piece[1:]
+		}
+		return piece
+	}
+	return regexPiece.ReplaceAllStringFunc(pattern, func(piece string) string {
+		switch {
+		case strings.HasPrefix(piece, "(?<"):
+			return "("
+		case numbers[piece] > 0:
+			return `(?:\` + strconv.Itoa(numbers[piece]) + ")"
+		case piece[0] == '[':
+			return "[" + classPiece.ReplaceAllStringFunc(piece[1:], literally)
+		}
+		return literally(piece)
+	})
+}
+
+// Find returns the first match in text that starts at or after from, or nil.
+// It reports false if the search ran out of time.
+func (r *Regexp) Find(text []rune, from int, timeout time.Duration) (*regexp2.Match, bool) {
+	compiled, _ := r.compiled.Get().(*regexp2.Regexp)
+	defer r.compiled.Put(compiled)
+	compiled.MatchTimeout = timeout
+	match, err := compiled.FindRunesMatchStartingAt(text, from)
+	return match, err == nil
+}

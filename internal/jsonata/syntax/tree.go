@@ -1,0 +1,133 @@
+// Package syntax parses JSONata 2.0.6, and the ?? and ?: operators of 2.1,
+// into a tree. A tree is not changed once Parse has returned it.
+package syntax
+
+import "iter"
+
+// Kind says what a Node is, and so which of its fields are set.
+type Kind uint8
+
+// The kinds of node.
+const (
+	String      Kind = iota // Text
+	Number                  // Number
+	True                    //
+	False                   //
+	Null                    //
+	Regex                   // Regex
+	Variable                // Text, without its $; empty for the context
+	Name                    // Text; always a step of a Path
+	Wildcard                // *
+	Descendants             // **
+	Parent                  // %; Slot
+	Sort                    // ^(...); Args are the terms; always a step of a Path
+	Path                    // Args are the steps
+	Negation                // Args[0]
+	Chain                   // Args, folded from the left with Operators
+	Pipe                    // Args, joined by ~>
+	Range                   // Args[0]..Args[1]; always an item of an Array
+	Array                   // Args
+	Object                  // Args are keys and values in turn
+	Block                   // Args
+	Bind                    // Text := Args[0]
+	Condition               // Args[0] ? Args[1], and : Args[2] if there is one
+	Coalesce                // Args[0] ?? Args[1]
+	Default                 // Args[0] ?: Args[1]
+	Lambda                  // Params, Signature; Args[0] is the body
+	Call                    // Args[0] is the function, and the rest are its arguments
+	Partial                 // a Call with a Placeholder among its arguments
+	Placeholder             // ?
+	Transform               // | Args[0] | Args[1], and Args[2] if there is one |
+)
+
+// Node is one expression.
+type Node struct {
+	Kind Kind
+	// Offset is the byte of the source at which errors are reported.
+	Offset int
+
+	Text      string
+	Number    float64
+	Args      []*Node
+	Operators []Operator
+	Params    []string
+	Signature *Signature
+	Regex     *Regexp
+	Slot      *Slot
+
+	// Predicates filter the node's whole result.
+	Predicates []Stage
+	// Stages filter what a step yields for each of its inputs.
+	Stages []Stage
+	// Group is the Object that follows the node in a{k: v}.
+	Group *Node
+
+	// Focus, Index and Ancestor name the variables that a step binds with @,
+	// with # and on behalf of a later %.
+	Focus, Index, Ancestor string
+	// Binds marks a step from which a path carries variables beside its
+	// values. On a Path, it means that the enclosing path needs them too.
+	Binds bool
+
+	// KeepArray is set by [], and KeepSingleton on a Path with such a step.
+	KeepArray, KeepSingleton bool
+	// Nested marks an array constructor at either end of a path, whose result
+	// is not flattened.
+	Nested bool
+	// Descending applies to a term of a Sort.
+	Descending bool
+	// Tail marks a Call that is the last thing its function does.
+	Tail bool
+	// Quoted marks a Name that was written in quotes or backticks.
+	Quoted bool
+
+	height     int
+	unresolved []*Slot
+}
+
+// Stage is a filter, or else the variable that a # after a filter binds.
+type Stage struct {
+	Filter *Node
+	Index  string
+}
+
+// Operator is a binary operator of a Chain, as it is spelt.
+type Operator struct {
+	Text   string
+	Offset int
+}
+
+// Plain reports whether no filter, grouping or binding is attached to n.
+func (n *Node) Plain() bool {
+	return n.Predicates == nil && n.Stages == nil && n.Group == nil && !n.Binds
+}
+
+// Filters yields the expressions of n's predicates and stages, in order.
+func (n *Node) Filters() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, stages := range [][]Stage{n.Predicates, n.Stages} {
+			for _, stage := range stages {
+				if stage.Filter != nil && !yield(stage.Filter) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Walk visits n and everything below it, parents first.
+func (n *Node) Walk(visit func(*Node)) {
+	visit(n)
+	for _, arg := range n.Args {
+		arg.Walk(visit)
+	}
+	for filter := range n.Filters() {
+		filter.Walk(visit)
+	}
+	if n.Group != nil {
+		n.Group.Walk(visit)
+	}
+}
+
+// Last returns the last of n's Args.
+func (n *Node) Last() *Node { return n.Args[len(n.Args)-1] }
