@@ -1,0 +1,132 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/defaults"
+	"terraform-provider-eventsv2/internal/finding"
+)
+
+var (
+	replaceGap = &finding.Check{
+		ID: "replace-loses-events", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Replacement loses the events in the gap",
+		Rule:    "A subscriber that starts at `LATEST` is to be replaced. Silent with `name_prefix`, which needs `create_before_destroy` to close the gap: a provider cannot see that setting.",
+	}
+	replaceBacklog = &finding.Check{
+		ID: "replace-loses-backlog", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Replacement loses the backlog",
+		Rule:    "A stopped subscriber is to be replaced by one that starts at `LATEST`.",
+	}
+	replaceReplays = &finding.Check{
+		ID: "replace-replays-history", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Replacement delivers history again",
+		Rule:    "A subscriber is to be replaced by one that starts at a point in time.",
+	}
+	resumeSkipsBacklog = &finding.Check{
+		ID: "resume-skips-backlog", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Resuming at LATEST skips the backlog",
+		Rule:    "A stopped subscriber is to be resumed with `resume_position = \"LATEST\"`.",
+	}
+	subscriberRevoked = &finding.Check{
+		ID: "subscriber-revoked", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Subscriber was revoked",
+		Rule:    "The bus's owner has revoked the subscriber, so the plan replaces it.",
+	}
+	sourceRevoked = &finding.Check{
+		ID: "event-source-revoked", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Event source was revoked",
+		Rule:    "The bus's owner has revoked the event source, so the plan replaces it.",
+	}
+	retentionShortened = &finding.Check{
+		ID: "retention-shortened", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Shorter retention discards events",
+		Rule:    "A bus's retention is to be shortened, which includes going back to the default of one day.",
+	}
+	busReplaced = &finding.Check{
+		ID: "bus-replaced", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Replacing a bus discards its events",
+		Rule:    "A bus is to be replaced.",
+	}
+)
+
+// Change is a planned change to a subscriber that exists.
+type Change struct {
+	Before, After *eventbridgev2.CreateSubscriberInput
+	// Unknown lists the unknown members of After.
+	Unknown finding.Unknown
+	Replace bool
+	Revoked bool
+	// GeneratedName is true if a replacement gets a new name from name_prefix.
+	GeneratedName  bool
+	ResumePosition types.ResumePosition
+}
+
+const askTheOwner = "Ask the bus's owner why before you apply: the replacement can be revoked in turn, or denied by the bus's policy."
+
+// SubscriberChange warns of the events that a change would lose or repeat.
+func SubscriberChange(change Change) finding.List {
+	var findings finding.List
+	if change.Revoked {
+		findings = append(findings, subscriberRevoked.At(finding.At("Revoked"),
+			"The account that owns the bus has revoked this subscriber, which cannot be undone. It delivers nothing, even though its state may still read RUNNING, so it will be replaced. A replacement that starts at LATEST does not receive the events published since.",
+			askTheOwner))
+	}
+	const startEarlier = `start the replacement earlier, with starting_position = "POINT_IN_TIME"`
+	stopped := change.Before.State == types.SubscriberStateStopped
+	switch position := startingPosition(change.After, change.Unknown); {
+	case !change.Replace && !change.Revoked:
+		running := cmp.Or(change.After.State, defaults.State) == types.SubscriberStateRunning && !change.Unknown.At(finding.At("State"))
+		if stopped && running && change.ResumePosition == types.ResumePositionLatest {
+			findings = append(findings, resumeSkipsBacklog.At(finding.At("ResumePosition"),
+				"The events published while this subscriber was stopped will never be delivered.",
+				`To deliver them, remove resume_position or set it to "LAST_PROCESSED".`))
+		}
+	case position == types.StartingPositionPointInTime:
+		findings = append(findings, replaceReplays.At(startingPositionPath,
+			"The replacement starts from its point in time, not from where this subscriber has got to, so it delivers again any retained event that was delivered since then.",
+			`Make sure that the target can take duplicates, or use point_type = "TIMESTAMP" with a starting_point shortly before this change.`))
+	case position != types.StartingPositionLatest || change.Revoked:
+	case stopped:
+		findings = append(findings, replaceBacklog.At(startingPositionPath,
+			"This subscriber is stopped and its replacement starts at LATEST, so the events that are waiting will never be delivered.",
+			"Resume it and let it catch up first, then replace it using name_prefix with create_before_destroy. Or "+startEarlier+"."))
+	case !change.GeneratedName:
+		findings = append(findings, replaceGap.At(startingPositionPath,
+			"The replacement starts at LATEST, so events published between the deletion of this subscriber and the creation of the next will never be delivered.",
+			"Use name_prefix instead of name, with lifecycle { create_before_destroy = true }: the two then overlap, and a few events arrive twice instead. Under one fixed name, create_before_destroy clashes with the subscriber that still exists. Or "+startEarlier+"."))
+	}
+	return findings
+}
+
+// RevokedEventSource explains why a revoked event source is replaced.
+func RevokedEventSource() finding.List {
+	return finding.List{sourceRevoked.At(finding.At("Revoked"),
+		"The account that owns the bus has revoked this event source, which cannot be undone. It forwards nothing, even though its state may still read ACTIVE, so it will be replaced. The events since then never reached the bus.",
+		askTheOwner)}
+}
+
+// EventBusChange warns of the events that a change to a bus would discard.
+func EventBusChange(before, after *eventbridgev2.CreateEventBusInput, unknown finding.Unknown, replace bool) finding.List {
+	if replace {
+		return finding.List{busReplaced.At(finding.At("Name"),
+			"The new bus has a new ARN and starts empty. The retained events are lost, every subscriber, event source and policy must be replaced, and publishers fail until they use the new ARN. The service will not delete a bus that still has subscribers or event sources, from any account.",
+			"To move without loss, add the new bus beside this one, move the subscribers and then the publishers, and remove this one last.")}
+	}
+	path := finding.At("StorageConfiguration", "RetentionPeriodInDays")
+	if from, to := retention(before), retention(after); to < from && !unknown.At(path) {
+		return finding.List{retentionShortened.At(path,
+			fmt.Sprintf("Retention goes from %d days to %d. Older events can no longer be replayed, and a stopped or lagging subscriber loses that part of its backlog.", from, to),
+			"Recover any dead-lettered events and let stopped subscribers catch up first, or keep retention_period_in_days as it is.")}
+	}
+	return nil
+}
+
+func retention(bus *eventbridgev2.CreateEventBusInput) int32 {
+	return cmp.Or(aws.ToInt32(orZero(bus.StorageConfiguration).RetentionPeriodInDays), defaults.RetentionPeriodInDays)
+}

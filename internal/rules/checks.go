@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"slices"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/mapping"
+)
+
+var skipUnknown = &finding.Check{
+	ID: "skip-checks-unknown-id", Severity: finding.Error, Stage: finding.Model,
+	Summary: "No such check",
+	Rule:    "Every id in `skip_checks` is on this page.",
+}
+
+// Checks lists every check. Within a stage, related checks stand together.
+func Checks() []*finding.Check {
+	return slices.Concat(
+		[]*finding.Check{memberRequired, textLength, textFormat, numberRange, collectionSize, enumValue},
+		mapping.Checks(),
+		[]*finding.Check{
+			skipUnknown,
+
+			busRegion, roleAccount, attributeNull,
+			pointInTimeRequired, pointInTimeUnexpected, startingPointRequired, startingPointUnused,
+			startingPointFuture, startingPointRecent, startingPointExpired,
+			tagReserved, tagCharacters, tagCount, kmsKeyForm,
+			sourceVariant, sourcePatternJSON, sourcePatternKey, partnerPatternKey,
+			sourceQueueFIFO, sourceRegion, sourceAccount,
+			policyName, policyOfRAM, policyInvalid, policyPublic, policyQuota, policySize,
+
+			replayEmpty,
+
+			replaceGap, replaceBacklog, replaceReplays, resumeSkipsBacklog, subscriberRevoked, sourceRevoked,
+			retentionShortened, busReplaced,
+		},
+	)
+}
+
+// SkipChecks refuses the ids in skip_checks that name no check.
+func SkipChecks(ids []string) finding.List {
+	if len(ids) == 0 {
+		return nil
+	}
+	var known []string
+	for _, check := range Checks() {
+		known = append(known, check.ID)
+	}
+	var findings finding.List
+	for i, id := range ids {
+		if !slices.Contains(known, id) {
+			closest, _ := nearest(id, known)
+			findings = append(findings, skipUnknown.At(finding.At("SkipChecks").Index(i),
+				"No check has the id "+quote(id)+". The nearest is "+quote(closest)+".",
+				"Use the id in brackets at the end of a finding's summary."))
+		}
+	}
+	return findings
+}

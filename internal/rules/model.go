@@ -1,0 +1,179 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/smithy-go"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/rules/apimodel"
+)
+
+var (
+	memberRequired = &finding.Check{
+		ID: "member-required", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Required argument is missing",
+		Rule:    "Every member that the API requires is set.",
+	}
+	textLength = &finding.Check{
+		ID: "text-length", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Text is too long or too short",
+		Rule:    "A string's length, in Unicode code points, is within the API's bounds.",
+	}
+	textFormat = &finding.Check{
+		ID: "text-format", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Text is not in the required format",
+		Rule:    "Names, ARNs, tags, headers and other strings match the API's regular expression for them.",
+	}
+	numberRange = &finding.Check{
+		ID: "number-range", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Number is out of range",
+		Rule:    "A number is within the API's range.",
+	}
+	collectionSize = &finding.Check{
+		ID: "collection-size", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Too many or too few elements",
+		Rule:    "A list, a map or a repeated block has as many elements as the API allows.",
+	}
+	enumValue = &finding.Check{
+		ID: "enum-value", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Value is not one of those allowed",
+		Rule:    "An enumerated argument holds one of the API's values, in upper case. It never takes an expression.",
+	}
+)
+
+// Model applies layer 1 to any of the API's requests.
+func Model(request smithy.Serializable, unknown finding.Unknown) finding.List {
+	var findings finding.List
+	for _, violation := range apimodel.Validate(request, unknown) {
+		check, requirement, fix := explain(violation)
+		findings = append(findings, check.At(violation.Path, clause(violation, requirement), fix))
+	}
+	return findings
+}
+
+// explain returns a violation's check, what the service says the member must do, and the fix.
+func explain(v apimodel.Violation) (check *finding.Check, requirement, fix string) {
+	switch v.Constraint {
+	case apimodel.Required:
+		return memberRequired, "not be null", requiredFix(v)
+	case apimodel.Enum:
+		values := v.Shape.Enum
+		if v.Shape.Name == "InvocationType" {
+			// The one set that the service is known to print, and not in the model's order.
+			values = slices.Clone(values)
+			slices.Reverse(values)
+		}
+		return enumValue, "satisfy enum value set: [" + strings.Join(values, ", ") + "]", enumFix(v)
+	case apimodel.Grammar:
+		return textFormat, "satisfy regular expression pattern: " + v.Shape.Pattern.Source, formatFix(v)
+	default:
+		bound := fmt.Sprint("greater than or equal to ", v.Shape.Min)
+		if v.Constraint == apimodel.Max {
+			bound = fmt.Sprint("less than or equal to ", v.Shape.Max)
+		}
+		fix = fmt.Sprintf("%s takes %s; this has %d.", subject(v.Path), bounds(v.Shape), v.Measure)
+		switch v.Shape.Kind {
+		case apimodel.Integer:
+			return numberRange, "have value " + bound, fmt.Sprintf("Set %s to a number from %s.", argument(v.Path), bounds(v.Shape))
+		case apimodel.String:
+			return textLength, "have length " + bound, fix
+		default:
+			return collectionSize, "have length " + bound, fix
+		}
+	}
+}
+
+// clause words a violation as the service does.
+func clause(v apimodel.Violation, requirement string) string {
+	value := ""
+	switch {
+	case v.Constraint == apimodel.Required:
+		value = "null "
+	case v.Sensitive:
+	case v.Shape.Kind == apimodel.String:
+		value = "'" + printable(v.Text) + "' "
+	case v.Shape.Kind == apimodel.Integer:
+		value = fmt.Sprintf("'%d' ", v.Measure)
+	}
+	return fmt.Sprintf("Value %sat '%s' failed to satisfy constraint: Member must %s", value, wirePath(v.Path), requirement)
+}
+
+// wirePath spells a path as the service's messages do: entries.1.member.source.
+func wirePath(path finding.Path) string {
+	steps := make([]string, len(path))
+	for i, step := range path {
+		switch step.Kind {
+		case finding.MemberStep:
+			steps[i] = lowerFirst(step.Name)
+		case finding.IndexStep:
+			steps[i] = fmt.Sprintf("%d.member", step.Index+1)
+		case finding.ValueStep:
+			steps[i] = "value"
+		case finding.KeyStep:
+			steps[i] = "key"
+		}
+	}
+	return strings.Join(steps, ".")
+}
+
+func lowerFirst(name string) string {
+	return strings.ToLower(name[:1]) + name[1:]
+}
+
+func subject(path finding.Path) string {
+	switch path[len(path)-1].Kind {
+	case finding.KeyStep:
+		return "A key of " + argument(path)
+	case finding.ValueStep, finding.IndexStep:
+		return "A value of " + argument(path)
+	default:
+		return argument(path)
+	}
+}
+
+func requiredFix(v apimodel.Violation) string {
+	switch v.Shape.Kind {
+	case apimodel.Union:
+		return oneVariantFix
+	case apimodel.Structure:
+		return "Add the " + argument(v.Path) + " block."
+	default:
+		if v.Shape.Name == "SubscriberName" {
+			return "Set name or " + mapping.NamePrefix + "."
+		}
+		return "Set " + argument(v.Path) + "."
+	}
+}
+
+func enumFix(v apimodel.Violation) string {
+	fix := `Use "` + strings.Join(v.Shape.Enum, `" or "`) + `".`
+	if strings.Contains(v.Text, "{%") {
+		return fix + " " + argument(v.Path) + " does not take an expression."
+	}
+	return fix + suggestion(v.Text, v.Shape.Enum)
+}
+
+// formatFix names the usual cause where the value shows it, and otherwise says the pattern in words.
+func formatFix(v apimodel.Violation) string {
+	rule := subject(v.Path) + " must be " + formats[v.Shape.Name] + "."
+	trimmed := strings.TrimSpace(v.Text)
+	wantsBus := v.Shape.Name == "EventBusArn"
+	switch {
+	case trimmed != "" && strings.HasSuffix(v.Text, "\n") && v.Shape.Pattern.Matches(trimmed):
+		return heredocAdvice
+	case trimmed != "" && v.Shape.Pattern.Matches(trimmed):
+		return "Remove the whitespace around the value, for instance with trimspace()."
+	case wantsBus && strings.Contains(v.Text, ":event-bus/"):
+		return "This is a classic bus ARN. " + rule + " Use the arn attribute of an eventsv2_event_bus."
+	case wantsBus:
+		return rule + " Its id is generated, so use the arn attribute of an eventsv2_event_bus resource or data source."
+	case strings.HasPrefix(v.Text, "https://sqs.") && strings.HasSuffix(v.Shape.Name, "Arn"):
+		return "This is a queue's URL. Use its arn attribute, not its url or id."
+	default:
+		return rule
+	}
+}

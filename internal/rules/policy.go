@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/tidwall/gjson"
+
+	"terraform-provider-eventsv2/internal/defaults"
+	"terraform-provider-eventsv2/internal/finding"
+)
+
+const (
+	ramPolicyName    = "AWS_RAM"
+	policyQuotaBytes = 20_480
+	maxPolicyBytes   = 389_120
+)
+
+var (
+	policyName = &finding.Check{
+		ID: "policy-name", Severity: finding.Error, Stage: finding.Service,
+		Summary: "No such resource policy name",
+		Rule:    "A bus has two policies, `default` and `AWS_RAM`, and no others.",
+	}
+	policyOfRAM = &finding.Check{
+		ID: "policy-owned-by-ram", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Policy belongs to Resource Access Manager",
+		Rule:    "Only AWS Resource Access Manager writes the `AWS_RAM` policy.",
+	}
+	policyInvalid = &finding.Check{
+		ID: "policy-invalid", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Resource policy is invalid",
+		Rule:    "A policy is a JSON object with at least one statement.",
+	}
+	policyPublic = &finding.Check{
+		ID: "policy-public", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Resource policy grants public access",
+		Rule:    "A statement that allows a wildcard principal has a condition that limits the callers, such as `aws:PrincipalOrgID`. Conditions on an event's content do not count.",
+	}
+	policyQuota = &finding.Check{
+		ID: "policy-size-quota", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Resource policy is over the default size quota",
+		Rule:    fmt.Sprintf("A policy has at most %d bytes. Skip this check if your quota has been raised.", policyQuotaBytes),
+	}
+	policySize = &finding.Check{
+		ID: "policy-size", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Resource policy is too large",
+		Rule:    fmt.Sprintf("A policy has at most %d bytes, whatever the quota.", maxPolicyBytes),
+	}
+)
+
+// ResourcePolicy checks a request to write a bus's policy.
+func ResourcePolicy(in *eventbridgev2.PutResourcePolicyInput, caller Context) finding.List {
+	c := newChecker(in, caller)
+	c.home(finding.At("ResourceArn"), in.ResourceArn)
+	c.writablePolicyName(in.PolicyName)
+	path := finding.At("PolicyDocument")
+	if document, ok := c.text(path, in.PolicyDocument); ok {
+		c.policyDocument(path, document)
+	}
+	return c.findings
+}
+
+// GetResourcePolicy checks a request to read a bus's policy.
+func GetResourcePolicy(in *eventbridgev2.GetResourcePolicyInput) finding.List {
+	c := newChecker(in, Context{})
+	c.policyName(in.PolicyName)
+	return c.findings
+}
+
+// DeleteResourcePolicy checks a request to remove a bus's policy.
+func DeleteResourcePolicy(in *eventbridgev2.DeleteResourcePolicyInput) finding.List {
+	c := newChecker(in, Context{})
+	c.writablePolicyName(in.PolicyName)
+	return c.findings
+}
+
+func (c *checker) policyName(value *string) string {
+	path := finding.At("PolicyName")
+	name, ok := c.text(path, value)
+	if ok && name != defaults.PolicyName && name != ramPolicyName {
+		c.report(policyName, path,
+			"PolicyName '"+name+"' is not a valid resource policy name. Valid values are 'default' and 'AWS_RAM'.",
+			"Remove policy_name, and put all of the bus's statements in one policy.")
+	}
+	return name
+}
+
+func (c *checker) writablePolicyName(value *string) {
+	if c.policyName(value) == ramPolicyName {
+		c.report(policyOfRAM, finding.At("PolicyName"),
+			"Only AWS Resource Access Manager can modify the AWS_RAM resource policy",
+			"Remove policy_name to write the default policy, or change the resource share.")
+	}
+}
+
+func (c *checker) policyDocument(path finding.Path, document string) {
+	const shrink = "Merge statements, or name an organization instead of its accounts."
+	if len(document) > maxPolicyBytes {
+		c.report(policySize, path, fmt.Sprintf("The resource policy has %d bytes, and no quota allows more than %d.", len(document), maxPolicyBytes), shrink)
+		return
+	}
+	if len(document) > policyQuotaBytes {
+		c.report(policyQuota, path,
+			fmt.Sprintf("The resource policy has %d bytes, and the default quota is %d.", len(document), policyQuotaBytes),
+			shrink+" If your quota has been raised, "+skipAdvice(policyQuota)+".")
+	}
+	if fault := objectFault(document); fault != "" {
+		c.report(policyInvalid, path, "The resource policy is invalid: it "+fault+".", encodeOnce)
+		return
+	}
+	statements := gjson.Get(document, "Statement").Array()
+	if len(statements) == 0 || slices.ContainsFunc(statements, func(s gjson.Result) bool { return !s.IsObject() }) {
+		c.report(policyInvalid, path, "The resource policy is invalid: Statement must hold one or more statements.",
+			"Add a statement. To leave the bus without a policy, remove this resource.")
+		return
+	}
+	if i := slices.IndexFunc(statements, grantsPublicAccess); i >= 0 {
+		c.report(policyPublic, path,
+			"The resource policy could grant public access to the event bus, so it was not attached. Replace any wildcard principal with specific principals, or add a condition that limits the callers to specific AWS accounts.",
+			fmt.Sprintf("In statement %d, name the accounts or roles, or add a StringEquals condition on aws:PrincipalOrgID or aws:PrincipalAccount.", i+1))
+	}
+}
+
+func grantsPublicAccess(statement gjson.Result) bool {
+	principals := append(statement.Get("Principal").Array(), statement.Get("Principal.AWS").Array()...)
+	anyone := statement.Get("NotPrincipal").Exists() || slices.ContainsFunc(principals, func(p gjson.Result) bool { return p.Str == "*" })
+	if statement.Get("Effect").Str != "Allow" || !anyone {
+		return false
+	}
+	for operator, conditions := range statement.Get("Condition").Map() {
+		for key, values := range conditions.Map() {
+			if limitsCallers(operator, key, values.Array()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// limitsCallers reports whether one condition admits only certain accounts or principals.
+func limitsCallers(operator, key string, values []gjson.Result) bool {
+	matchesAnyone := func(value gjson.Result) bool {
+		return strings.Trim(value.String(), "*?") == "" || strings.Contains(value.Str, "::*:")
+	}
+	if strings.Contains(operator, "Not") || operator == "Null" || slices.ContainsFunc(values, matchesAnyone) {
+		return false
+	}
+	switch strings.ToLower(key) {
+	case "aws:principalaccount", "aws:principalarn", "aws:userid":
+		return true
+	case "aws:principalorgid", "aws:principalorgpaths", "aws:principalservicename", "aws:principalservicenameslist",
+		"aws:sourceaccount", "aws:sourcearn", "aws:sourceorgid", "aws:sourceorgpaths", "aws:sourceowner",
+		"aws:sourcevpc", "aws:sourcevpcarn", "aws:sourcevpce", "aws:vpceaccount", "aws:vpceorgid", "aws:vpceorgpaths":
+		// Not every request has these keys, and IfExists lets the others through.
+		return !strings.HasSuffix(operator, "IfExists")
+	default:
+		return false
+	}
+}

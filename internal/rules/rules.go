@@ -1,0 +1,105 @@
+// Package rules finds what is wrong with a request to the Custom Event Bus, for
+// the plan, the check command and the engine alike.
+//
+// Checks come in three layers: the API model's constraints, the service's own
+// rules, and mistakes that the service stores and that then fail or lose
+// deliveries. A finding is an error only where the service is known to refuse.
+// Each fault is reported once and independent faults together, in a stable
+// order. An unknown value skips the checks that need it and never causes a
+// finding. Nothing here does I/O or reads a clock, and all of it is safe for
+// concurrent use.
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/smithy-go"
+
+	"terraform-provider-eventsv2/internal/finding"
+)
+
+// Context is what is known of the caller, and what is not yet known of the request.
+// An empty string is not known.
+type Context struct {
+	Partition, Region, Account string
+	Unknown                    finding.Unknown
+}
+
+// checker collects the findings of one request.
+type checker struct {
+	caller Context
+	// unreadable holds the unknown members and those that the model refuses,
+	// so that no later rule reasons from either.
+	unreadable finding.Unknown
+	refused    finding.List
+	findings   finding.List
+}
+
+// newChecker starts with layer 1.
+func newChecker(request smithy.Serializable, caller Context) *checker {
+	refused := Model(request, caller.Unknown)
+	c := &checker{caller: caller, unreadable: slices.Clip(caller.Unknown), refused: refused, findings: slices.Clip(refused)}
+	for _, fault := range refused {
+		// The elements of an oversized collection can still be read.
+		if fault.Check != collectionSize {
+			c.unreadable = append(c.unreadable, fault.Path)
+		}
+	}
+	return c
+}
+
+// report adds a finding, unless the model has refused the same member.
+func (c *checker) report(check *finding.Check, path finding.Path, message, fix string) {
+	if !slices.ContainsFunc(c.refused, func(f finding.Finding) bool { return slices.Equal(f.Path, path) }) {
+		c.findings = append(c.findings, check.At(path, message, fix))
+	}
+}
+
+// known reports whether a member's value, or its absence, can be relied on.
+func (c *checker) known(path finding.Path) bool {
+	return !c.unreadable.Within(path)
+}
+
+// text returns a string member that is present and known.
+func (c *checker) text(path finding.Path, value *string) (string, bool) {
+	if value == nil || !c.known(path) {
+		return "", false
+	}
+	return *value, true
+}
+
+// arn returns the parts of an ARN member, or none if it is absent, unknown or no ARN.
+func (c *checker) arn(path finding.Path, value *string) arn.ARN {
+	text, _ := c.text(path, value)
+	parts, _ := arn.Parse(text)
+	return parts
+}
+
+// home returns the partition and region of a request about a bus: the bus's, or else the caller's.
+func (c *checker) home(path finding.Path, busARN *string) (partition, region string) {
+	bus := c.arn(path, busARN)
+	if differ(bus.Region, c.caller.Region) || differ(bus.Partition, c.caller.Partition) {
+		c.report(busRegion, path,
+			"The bus is in "+bus.Region+" (partition "+bus.Partition+"), and the request would be sent elsewhere, where the service will not find it.",
+			"Use a provider configuration with region = "+quote(bus.Region)+" for this resource.")
+	}
+	return cmp.Or(bus.Partition, c.caller.Partition), cmp.Or(bus.Region, c.caller.Region)
+}
+
+// differ reports whether two values are both known and are not the same.
+func differ(a, b string) bool {
+	return a != "" && b != "" && a != b
+}
+
+var busRegion = &finding.Check{
+	ID: "bus-region", Severity: finding.Warning, Stage: finding.Service,
+	Summary: "Bus is in another region than the provider",
+	Rule:    "The bus's ARN names the provider's region and partition. A bus shared from another account is fine.",
+}
+
+// orZero lets an absent structure be read as an empty one.
+func orZero[T any](structure *T) *T {
+	return cmp.Or(structure, new(T))
+}
