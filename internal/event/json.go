@@ -1,0 +1,49 @@
+package event
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// CheckJSON says why text is not one JSON value in UTF-8, and where; nil if it is.
+func CheckJSON(text string) error {
+	if !utf8.ValidString(text) {
+		return errors.New("it is not UTF-8 text")
+	}
+	data := []byte(text)
+	if json.Valid(data) {
+		return nil
+	}
+	err := json.Unmarshal(data, new(json.RawMessage))
+	syntax, ok := errors.AsType[*json.SyntaxError](err)
+	if !ok {
+		return err
+	}
+	before := text[:max(syntax.Offset-1, 0)]
+	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	return fmt.Errorf("%w at line %d, column %d", err, strings.Count(before, "\n")+1, column)
+}
+
+// Marshal returns the JSON of strings, or of lists and maps of them, with keys
+// sorted and with <, > and & left as they are.
+func Marshal(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Strings and their containers always encode.
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// appendString spares the encoder for ids and times, which need no escapes.
+func appendString(dst []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return append(dst, Marshal(strings.Clone(text))...)
+		}
+	}
+	return append(append(append(dst, '"'), text...), '"')
+}

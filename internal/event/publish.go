@@ -1,0 +1,132 @@
+package event
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+)
+
+// Receipt is what the service adds to an entry when it accepts it.
+type Receipt struct {
+	// EventID also stands in for a group id or deduplication id that the publisher left out.
+	EventID        string
+	SequenceNumber string
+	Time           time.Time
+	// Account and Region go into the classic envelope.
+	Account, Region string
+}
+
+// FixedReceipt is the receipt of every event that is built at plan time, where
+// a result must not depend on the clock or on chance.
+func FixedReceipt() Receipt {
+	return Receipt{
+		EventID:        "00000000-0000-4000-8000-000000000000",
+		SequenceNumber: "10000000000000000000",
+		Time:           time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC),
+		Account:        "123456789012",
+		Region:         "us-east-1",
+	}
+}
+
+// System returns the system metadata of a newly ingested event.
+func (r Receipt) System(contentType string, groupID, deduplicationID *string) SystemMetadata {
+	return SystemMetadata{
+		ContentType:     contentType,
+		EventGroupID:    cmp.Or(aws.ToString(groupID), r.EventID),
+		DeduplicationID: cmp.Or(aws.ToString(deduplicationID), r.EventID),
+		EventID:         r.EventID,
+		IngestionTime:   r.Time,
+		SequenceNumber:  r.SequenceNumber,
+		DeliveryType:    Live,
+	}
+}
+
+// ReservedSource reports whether only an event source, and no publisher, may use this source.
+func ReservedSource(source string) bool {
+	return strings.HasPrefix(source, "aws.")
+}
+
+// FromPutEvents returns the event that a PutEvents entry becomes, or a *Refusal.
+func FromPutEvents(entry types.PutEventsRequestEntry, receipt Receipt) (*Event, error) {
+	if ReservedSource(aws.ToString(entry.Source)) {
+		return nil, &Refusal{"Source", "ValidationError", "Source must not start with the reserved prefix aws."}
+	}
+	return FromEventSource(entry, receipt)
+}
+
+// FromEventSource is FromPutEvents for an event that an event source forwards,
+// whose source may start with "aws.".
+func FromEventSource(entry types.PutEventsRequestEntry, receipt Receipt) (*Event, error) {
+	ids := cmp.Or(entry.SystemMetadata, &types.PutEventsSystemMetadata{})
+	source, detailType := aws.ToString(entry.Source), aws.ToString(entry.DetailType)
+	if err := cmp.Or(
+		checkLength("Source", source, maxSourceLength),
+		checkLength("DetailType", detailType, maxDetailTypeLength),
+		checkIDs(ids.EventGroupId, ids.DeduplicationId),
+	); err != nil {
+		return nil, err
+	}
+	data, err := classicEnvelope(entry, receipt)
+	if err != nil {
+		return nil, err
+	}
+	system := receipt.System(ContentTypeClassic, ids.EventGroupId, ids.DeduplicationId)
+	system.Source, system.DetailType = source, detailType
+	return &Event{Data: data, System: system}, nil
+}
+
+func classicEnvelope(entry types.PutEventsRequestEntry, receipt Receipt) (string, error) {
+	detail := *cmp.Or(entry.Detail, aws.String("{}"))
+	text := make([]byte, 0, len(detail)+320)
+	text = appendString(append(text, `{"version":"0","id":`...), receipt.EventID)
+	text = appendString(append(text, `,"detail-type":`...), *entry.DetailType)
+	text = appendString(append(text, `,"source":`...), *entry.Source)
+	text = appendString(append(text, `,"account":`...), receipt.Account)
+	text = cmp.Or(entry.Time, &receipt.Time).UTC().AppendFormat(append(text, `,"time":"`...), time.RFC3339)
+	text = appendString(append(text, `","region":`...), receipt.Region)
+	text = append(text, `,"resources":[`...)
+	for i, resource := range entry.Resources {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = appendString(text, resource)
+	}
+	envelope := bytes.NewBuffer(append(text, `],"detail":`...))
+	if !utf8.ValidString(detail) || json.Compact(envelope, []byte(detail)) != nil {
+		return "", &Refusal{"Detail", "MalformedDetail", "Detail is not valid JSON"}
+	}
+	envelope.WriteByte('}')
+	return envelope.String(), nil
+}
+
+// FromPutRawEvents returns the event that a PutRawEvents entry becomes, or a *Refusal.
+func FromPutRawEvents(entry types.PutRawEventsRequestEntry, receipt Receipt) (*Event, error) {
+	system := cmp.Or(entry.SystemMetadata, &types.PutRawEventsSystemMetadata{})
+	contentType := aws.ToString(system.ContentType)
+	if err := cmp.Or(
+		checkContent(contentType, entry.Data),
+		CheckMetadata(entry.Metadata),
+		checkIDs(system.EventGroupId, system.DeduplicationId),
+	); err != nil {
+		return nil, err
+	}
+	return &Event{
+		Data:     string(entry.Data),
+		Metadata: EncodeMetadata(entry.Metadata),
+		System:   receipt.System(contentType, system.EventGroupId, system.DeduplicationId),
+	}, nil
+}
+
+// EncodeMetadata returns a publisher's map as Event.Metadata holds it.
+func EncodeMetadata(metadata map[string]string) string {
+	if len(metadata) == 0 {
+		return ""
+	}
+	return Marshal(metadata)
+}

@@ -1,0 +1,36 @@
+package target
+
+import "github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+var stepFunctionsSpec = Spec{
+	Name: "state machine", Form: "stateMachine:{name}[:{version}]", Block: stepFunctionsBlock,
+	DefaultBatch: 10, MaxBatch: 100, PerCall: true, Binary: AsJSONString,
+	service:         "states",
+	resource:        whole(`stateMachine:(?P<name>[^:/]+)(:(?P<qualifier>[^:/]+))?`),
+	name:            stepFunctionsName,
+	limits:          Limits{Batch: 256 * kib, Entry: 256 * kib},
+	actions:         []string{"states:StartExecution", "states:StartSyncExecution"},
+	checkParameters: checkStepFunctions,
+}
+
+const stepFunctionsReserved = "<>{}[]?*\"#%\\^|~`$&,;:/"
+
+var (
+	// State machines and their executions are named alike.
+	stepFunctionsName = newGrammar(1, 80, "[\\p{Z}\\p{Cc}<>{}\\[\\]?*\"#%\\\\^|~`$&,;:/]",
+		"characters, with no white space, control character or any of "+stepFunctionsReserved)
+	traceHeader = newGrammar(0, 256, `[^[:ascii:]]`, "ASCII characters")
+)
+
+func resolveStepFunctions(r *resolver, p *types.StepFunctionsParameters) {
+	r.field("Name", Text, &p.Name)
+	r.field("TraceHeader", Text, &p.TraceHeader)
+	r.field("InvocationTimeoutSeconds", Timeout, &p.InvocationTimeoutSeconds)
+}
+
+func checkStepFunctions(c *checker, parameters *Parameters) {
+	if p := parameters.StepFunctions; p != nil {
+		c.conform(InvalidExecutionParameter, "Name", p.Name, stepFunctionsName)
+		c.conform(InvalidExecutionParameter, "TraceHeader", p.TraceHeader, traceHeader)
+	}
+}

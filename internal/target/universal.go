@@ -1,0 +1,48 @@
+package target
+
+import (
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/event"
+)
+
+var universalSpec = Spec{
+	Name: "universal target", Form: "aws-sdk:{service}:{apiAction}", Block: universalBlock,
+	MaxBatch: 500, PerCall: true, Binary: AsJSONString,
+	service:  "events",
+	resource: whole(`aws-sdk:(?P<service>[^:]*):(?P<action>[^:]+)`),
+	// Each action has its own limits. An expression can yield 10 MiB, so a batch closes well below that.
+	limits:       Limits{Batch: 4 * mib, Entry: 10 * mib},
+	checkPayload: checkUniversalRequest,
+}
+
+var (
+	universalService = whole(`[A-Za-z0-9-]+`)
+	universalAction  = whole(`[A-Za-z0-9]+`)
+)
+
+func checkUniversalARN(t Target) error {
+	switch {
+	case !universalService.MatchString(t.Service):
+		return unsupported()
+	case t.Region != "" || t.Account != "":
+		return &ARNError{WrongShape, Universal, "TargetArn of a universal target must have an empty region and account"}
+	case !universalAction.MatchString(t.Action):
+		return &ARNError{WrongShape, Universal, "TargetArn apiAction component must be alphanumeric camelCase"}
+	}
+	return nil
+}
+
+func resolveUniversal(r *resolver, p *types.UniversalTargetParameters) {
+	r.field("Input", Payload, &p.Input)
+	r.field("InvocationTimeoutSeconds", Timeout, &p.InvocationTimeoutSeconds)
+}
+
+func checkUniversalRequest(c *checker, entry *Entry) {
+	if !strings.HasPrefix(strings.TrimSpace(entry.Payload), "{") || event.CheckJSON(entry.Payload) != nil {
+		c.report(InvalidPayload, c.at("Input"), "Input does not yield a JSON object, so it is not a request to the action.",
+			"Make it yield one object whose keys are the action's members, such as TableName.")
+	}
+}
