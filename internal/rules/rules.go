@@ -57,6 +57,12 @@ func (c *checker) report(check *finding.Check, path finding.Path, message, fix s
 	}
 }
 
+// reject reports a member that is so wrong that no later rule should read it.
+func (c *checker) reject(check *finding.Check, path finding.Path, message, fix string) {
+	c.report(check, path, message, fix)
+	c.unreadable = append(c.unreadable, path)
+}
+
 // known reports whether a member's value, or its absence, can be relied on.
 func (c *checker) known(path finding.Path) bool {
 	return !c.unreadable.Within(path)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -9,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/pattern"
 )
 
 var (
@@ -17,10 +19,10 @@ var (
 		Summary: "Event source needs exactly one kind of configuration",
 		Rule:    "An event source forwards either one AWS service's events or one partner's.",
 	}
-	sourcePatternJSON = &finding.Check{
-		ID: "source-pattern-json", Severity: finding.Error, Stage: finding.Service,
-		Summary: "Event source's pattern is not a JSON object",
-		Rule:    "An event source's pattern is a JSON object.",
+	sourcePatternMalformed = &finding.Check{
+		ID: "source-pattern-malformed", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Event source's pattern is malformed",
+		Rule:    "An event source's pattern is valid in a classic rule, which is what forwards its events.",
 	}
 	sourcePatternKey = &finding.Check{
 		ID: "source-pattern-reserved-key", Severity: finding.Error, Stage: finding.Service,
@@ -85,8 +87,13 @@ func (c *checker) sourcePattern(path finding.Path, value *string, reservedKey *f
 		return
 	}
 	if fault := objectFault(text); fault != "" {
-		c.report(sourcePatternJSON, path, "Pattern "+fault, encodeOnce)
+		c.report(patternJSON, path, "Pattern "+fault, encodeOnce)
 		return
+	}
+	_, err := pattern.ValidateClassic(text)
+	if fault, refused := errors.AsType[*pattern.Error](err); refused {
+		c.report(sourcePatternMalformed, path, located(fault.Location, fault.Message),
+			strings.TrimSpace("The classic rule that forwards the events cannot take this pattern. "+fault.Hint))
 	}
 	for _, key := range []string{"source", "account", "region"} {
 		if gjson.Get(text, key).Exists() {

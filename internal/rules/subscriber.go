@@ -1,43 +1,49 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 
 	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/target"
 )
 
-var roleAccount = &finding.Check{
-	ID: "role-account", Severity: finding.Error, Stage: finding.Service,
-	Summary: "Role is in another account",
-	Rule:    "The delivery role is in the caller's account.",
-}
-
-var attributeNull = &finding.Check{
-	ID: "attribute-null", Severity: finding.Error, Stage: finding.Service,
-	Summary: "Message attribute is null",
-	Rule:    "A map of message attributes holds no null. Only a request written as JSON or CBOR can.",
-}
-
-// NullAttribute is the finding for a null in a map of message attributes.
-// The SDK's types cannot hold one, so whoever decodes a request must look for it.
-func NullAttribute(path finding.Path) finding.List {
-	return finding.List{attributeNull.At(path, printable(path.String())+" must not be null", "Give the attribute a DataType and a value, or remove it.")}
-}
-
+// subscriber checks one subscriber.
 type subscriber struct {
 	*checker
-	in *eventbridgev2.CreateSubscriberInput
+	in         *eventbridgev2.CreateSubscriberInput
+	invoke     *types.InvokeConfiguration
+	parameters target.Parameters
+	// target has no more than a Kind, if that, unless its ARN is known and sound.
+	target target.Target
+	// kinds are the kinds that the target can be. Without an ARN, an HTTP block leaves two, and no block none.
+	kinds []target.Kind
 }
 
-// Subscriber checks the definition of a subscriber.
+// Subscriber checks the definition of a subscriber, in all three layers. The
+// rules that need a clock are [StartingPoint]'s.
 func Subscriber(in *eventbridgev2.CreateSubscriberInput, caller Context) finding.List {
-	s := &subscriber{checker: newChecker(in, caller), in: in}
-	s.home(finding.At("EventBusArn"), in.EventBusArn)
-	path := finding.At("InvokeConfiguration", "RoleArn")
-	if differ(s.arn(path, orZero(in.InvokeConfiguration).RoleArn).AccountID, caller.Account) {
-		s.report(roleAccount, path, "Access denied.", "Use a role in account "+caller.Account+".")
+	s := &subscriber{
+		checker: newChecker(in, caller), in: in,
+		invoke: orZero(in.InvokeConfiguration), parameters: target.ParametersOf(in.InvokeConfiguration),
 	}
+	s.routing()
+	s.headers()
+	s.attributes()
+	s.timeouts()
+	s.expressions()
+	s.universal()
+	s.transformer()
+	s.batch()
+	s.filters()
 	s.position()
 	s.tags(in.Tags)
 	return s.findings
+}
+
+// is reports whether the target is certain to be of this kind.
+func (s *subscriber) is(kind target.Kind) bool {
+	return slices.Equal(s.kinds, []target.Kind{kind})
 }

@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+var (
+	transformerExpressionRequired = &finding.Check{
+		ID: "transformer-expression-required", Severity: finding.Error, Stage: finding.Service,
+		Summary: "JSONata transformer has no expression",
+		Rule:    "A `JSONATA` transformer has a `jsonata_configuration`.",
+	}
+	transformerExpressionUnused = &finding.Check{
+		ID: "transformer-expression-unused", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Transformer's expression is not used",
+		Rule:    "A transformer with a `jsonata_configuration` has the type `JSONATA`. AWS does not say whether it otherwise refuses or ignores it.",
+	}
+	transformerClassicBus = &finding.Check{
+		ID: "transformer-classic-bus", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Classic bus takes only the RAW transformer",
+		Rule:    "A classic bus target has the `RAW` transformer or none.",
+	}
+	transformerUniversal = &finding.Check{
+		ID: "transformer-universal", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Universal target takes no transformer",
+		Rule:    "A universal target has no `WITH_METADATA` or `JSONATA` transformer: its `input` builds the request.",
+	}
+	transformerUniversalRaw = &finding.Check{
+		ID: "transformer-universal-raw", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Universal target may refuse even a RAW transformer",
+		Rule:    "A universal target has no `transformer` block at all. AWS does not say whether `RAW` passes.",
+	}
+	batchSize = &finding.Check{
+		ID: "batch-size-over-target", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Batch is larger than the target takes",
+		Rule:    "`max_batch_size` is at most 1 for HTTP, 10 for SQS, SNS and classic buses, and 100 for Lambda, Step Functions and custom buses. AWS's documents disagree on whether more is refused or capped.",
+	}
+)
+
+var (
+	transformerPath     = finding.At("Transformer")
+	transformerTypePath = transformerPath.Member("Type")
+	batchPath           = finding.At("BatchConfiguration")
+	batchSizePath       = batchPath.Member("MaxBatchSize")
+)
+
+func (s *subscriber) transformer() {
+	t := s.in.Transformer
+	if t == nil || !s.known(transformerTypePath) {
+		return
+	}
+	configuration := transformerPath.Member("JsonataConfiguration")
+	transforms := t.Type == types.TransformerTypeJsonata || t.Type == types.TransformerTypeWithMetadata
+	switch {
+	case s.is(target.Universal) && transforms:
+		s.reject(transformerUniversal, transformerTypePath, "Transformer is not supported for a universal target",
+			"Remove the transformer block, and build the request in the input of universal_target_parameters.")
+	case s.is(target.Universal):
+		s.report(transformerUniversalRaw, transformerPath, "A universal target takes no transformer, and the service may refuse even a RAW one.",
+			"Remove the transformer block.")
+	case s.is(target.ClassicBus) && transforms:
+		s.reject(transformerClassicBus, transformerTypePath, "Classic EventBridge targets only support Transformer.Type RAW",
+			"Remove the transformer block, and use an input transformer on the classic rule's target.")
+	case t.Type == types.TransformerTypeJsonata && t.JsonataConfiguration == nil && s.known(configuration):
+		s.report(transformerExpressionRequired, configuration, "JsonataConfiguration is required when Transformer.Type is JSONATA",
+			`Add jsonata_configuration { expression = "{% $events.Data %}" } with your own expression.`)
+	case t.Type != types.TransformerTypeJsonata && t.JsonataConfiguration != nil:
+		s.report(transformerExpressionUnused, configuration,
+			"The transformer's type is not JSONATA, so the service either refuses this expression or never evaluates it.",
+			`Set type = "JSONATA", or remove jsonata_configuration.`)
+	}
+}
+
+func (s *subscriber) batch() {
+	size := orZero(s.in.BatchConfiguration).MaxBatchSize
+	if size == nil || len(s.kinds) == 0 {
+		return
+	}
+	most := 0
+	for _, kind := range s.kinds {
+		most = max(most, kind.Spec().MaxBatch)
+	}
+	if int(*size) > most {
+		s.report(batchSize, batchSizePath,
+			fmt.Sprintf("MaxBatchSize is %d, and one call to this target carries at most %d. The service either refuses that or sends smaller batches.", *size, most),
+			fmt.Sprintf("Lower max_batch_size to %d.", most))
+	}
+}

@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+var (
+	roleAccount = &finding.Check{
+		ID: "role-account", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Role is in another account",
+		Rule:    "The delivery role is in the caller's account.",
+	}
+	targetUnsupported = &finding.Check{
+		ID: "target-unsupported", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target is not of a supported type",
+		Rule:    "The target is of one of the eleven types that this provider knows. Skip this check for a type that AWS has added since.",
+	}
+	targetForm = &finding.Check{
+		ID: "target-arn-form", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target ARN is malformed",
+		Rule:    "The resource part of the target's ARN has its type's form, such as `stream/{name}`.",
+	}
+	targetPartition = &finding.Check{
+		ID: "target-partition", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target is in another partition",
+		Rule:    "The target is in the bus's partition.",
+	}
+	targetRegion = &finding.Check{
+		ID: "target-region", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target is in another region",
+		Rule:    "The target is in the bus's region, unless it is a bus or a universal target.",
+	}
+	classicBusRegion = &finding.Check{
+		ID: "classic-bus-region", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Classic bus is in another region",
+		Rule:    "A classic bus target is in the bus's region. AWS's documents disagree on whether it must be.",
+	}
+	targetAccount = &finding.Check{
+		ID: "target-account", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target is in another account",
+		Rule:    "The target is in the account of the subscriber and its role, even if it is a bus.",
+	}
+	targetOwnBus = &finding.Check{
+		ID: "target-own-bus", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Target is the subscriber's own bus",
+		Rule:    "The target is not the bus that the subscriber reads.",
+	}
+	targetBlockMismatch = &finding.Check{
+		ID: "target-block-mismatch", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Parameter block does not match the target",
+		Rule:    "The only parameter block, even an empty one, is that of the target's type. Firehose and classic buses take none.",
+	}
+)
+
+var targetPath = finding.At("InvokeConfiguration", "TargetArn")
+
+// routing works out what the target is, and checks that the service can reach it.
+func (s *subscriber) routing() {
+	partition, region := s.home(finding.At("EventBusArn"), s.in.EventBusArn)
+	account := s.account()
+	s.parseTarget()
+	if s.target.ARN != "" {
+		s.targetLocation(partition, region, account)
+	}
+	if s.target.Kind != 0 {
+		s.kinds = []target.Kind{s.target.Kind}
+		s.blocksOfTarget()
+		return
+	}
+	if s.target = target.Implied(s.invoke); s.target.Kind != 0 {
+		s.kinds = target.KindsTaking(s.target.Kind.Spec().Block)
+	}
+	s.oneBlock()
+}
+
+// account returns the subscriber's account, which is not the bus's if the bus is shared.
+func (s *subscriber) account() string {
+	path := finding.At("InvokeConfiguration", "RoleArn")
+	role := s.arn(path, s.invoke.RoleArn)
+	if differ(role.AccountID, s.caller.Account) {
+		s.report(roleAccount, path, "Access denied.",
+			fmt.Sprintf("The role is in account %s, and a role cannot be passed across accounts. Use one in %s, or create the subscriber with the other account's credentials.", role.AccountID, s.caller.Account))
+	}
+	return cmp.Or(s.caller.Account, role.AccountID)
+}
+
+func (s *subscriber) parseTarget() {
+	text, ok := s.text(targetPath, s.invoke.TargetArn)
+	if !ok {
+		return
+	}
+	var err error
+	s.target, err = target.Parse(text)
+	fault, refused := errors.AsType[*target.ARNError](err)
+	if !refused {
+		return
+	}
+	message := "InvokeConfiguration.TargetArn: " + fault.Message
+	switch fault.Problem {
+	case target.WrongShape:
+		s.target.Kind = fault.Kind
+		s.report(targetForm, targetPath, message, formFix(fault.Kind))
+	case target.NotInProvider:
+		s.report(targetUnsupported, targetPath, message, "To send the request as it is, "+skipAdvice(targetUnsupported)+".")
+	case target.Unsupported:
+		var names []string
+		for _, kind := range target.Kinds() {
+			names = append(names, kind.String())
+		}
+		s.report(targetUnsupported, targetPath, message,
+			"Use one of: "+strings.Join(names, ", ")+". A universal target, "+universalForm+", reaches most other services. "+
+				"If AWS has added this type, "+skipAdvice(targetUnsupported)+".")
+	}
+}
+
+func formFix(kind target.Kind) string {
+	if kind == target.Universal {
+		return "Write " + universalForm + ", such as arn:aws:events:::aws-sdk:dynamodb:putItem."
+	}
+	return fmt.Sprintf("Give the ARN of the %s itself: after the account, it has %s and nothing more.", kind, kind.Spec().Form)
+}
+
+func (s *subscriber) targetLocation(partition, region, account string) {
+	t := s.target
+	if differ(t.Partition, partition) {
+		s.report(targetPartition, targetPath, "TargetArn must be in partition "+partition,
+			"Start the ARN with arn:"+partition+":. The aws_partition data source gives the partition.")
+	}
+	if t.Kind == target.Universal {
+		return
+	}
+	switch {
+	case region == "" || t.Region == region || t.Kind == target.CustomBus:
+	case t.Kind == target.ClassicBus:
+		s.report(classicBusRegion, targetPath,
+			"The classic bus is not in "+region+". AWS's guide allows that, but its other documents say that the service refuses it.",
+			"If it is refused, deliver to a Custom Event Bus in that region instead.")
+	default:
+		s.report(targetRegion, targetPath, "TargetArn must be in region "+region,
+			"Use a target in "+region+", or deliver to a Custom Event Bus in the target's region and subscribe there.")
+	}
+	if account != "" && t.Account != account {
+		s.report(targetAccount, targetPath,
+			fmt.Sprintf("Target resource account (%s) must match the subscriber account (%s)", printable(t.Account), account),
+			"The subscriber, its role_arn and its target_arn must be in one account. To reach another, share the bus with it and create the subscriber there.")
+	}
+	if t.ARN == aws.ToString(s.in.EventBusArn) {
+		s.report(targetOwnBus, targetPath, "InvokeConfiguration.TargetArn must not reference the subscriber's own event bus",
+			"Deliver to another bus: this one would match each event again, for ever.")
+	}
+}
+
+func (s *subscriber) blocksOfTarget() {
+	kind := s.target.Kind
+	own := kind.Spec().Block
+	for _, block := range s.parameters.Blocks() {
+		if block == own {
+			continue
+		}
+		expected, takes := "no target parameters", "no parameter block"
+		if own != "" {
+			expected, takes = own, mapping.Name(own)
+		}
+		s.report(targetBlockMismatch, target.BlockPath(block),
+			fmt.Sprintf("%s is not supported for target %s. Expected %s", block, printable(*s.invoke.TargetArn), expected),
+			fmt.Sprintf("Remove %s: this %s takes %s.", mapping.Name(block), kind, takes))
+	}
+}
+
+// oneBlock is what is left of the rule on blocks when the target's type is not known.
+func (s *subscriber) oneBlock() {
+	blocks := s.parameters.Blocks()
+	for _, block := range blocks[min(1, len(blocks)):] {
+		s.report(targetBlockMismatch, target.BlockPath(block),
+			fmt.Sprintf("%s and %s are both set, and no target takes more than one parameter block.", blocks[0], block),
+			fmt.Sprintf("Remove %s or %s, whichever is not the target's.", mapping.Name(blocks[0]), mapping.Name(block)))
+	}
+}

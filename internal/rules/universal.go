@@ -1,0 +1,194 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/rules/catalog"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+const universalForm = "arn:aws:events:::aws-sdk:{service}:{apiAction}"
+
+var (
+	universalServiceName = &finding.Check{
+		ID: "universal-service-name", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Service is not named by its SDK id",
+		Rule:    "A universal target calls Step Functions `sfn`, not `states`.",
+	}
+	universalServiceUnlisted = &finding.Check{
+		ID: "universal-service-unlisted", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Service is not in the provider's catalogue",
+		Rule:    "A universal target's service is in the provider's catalogue, which AWS may have outgrown.",
+	}
+	universalActionCase = &finding.Check{
+		ID: "universal-action-case", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Action is not in lower camel case",
+		Rule:    "A universal target's action starts with a lower-case letter: `putItem`.",
+	}
+	universalActionUnlisted = &finding.Check{
+		ID: "universal-action-unlisted", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Action is not in the provider's catalogue",
+		Rule:    "A universal target's action is in the provider's catalogue, which AWS may have outgrown.",
+	}
+	universalActionBlocked = &finding.Check{
+		ID: "universal-action-blocked", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Action cannot be a target",
+		Rule:    "A universal target's action is not `get*`, `list*` or `describe*`, or EventBridge's `putEvents` or `putPartnerEvents`.",
+	}
+	universalActionReads = &finding.Check{
+		ID: "universal-action-read-only", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Action looks read-only",
+		Rule:    "A universal target's action does not start with another verb that only reads, such as `query` or `scan`. AWS does not publish all that it refuses.",
+	}
+	universalParametersRequired = &finding.Check{
+		ID: "universal-parameters-required", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Universal target has no input",
+		Rule:    "A universal target has `universal_target_parameters`.",
+	}
+	universalBatchRequired = &finding.Check{
+		ID: "universal-batch-required", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Universal target needs a full batch configuration",
+		Rule:    "A universal target has both `max_batch_size` and `max_batch_window_in_seconds`.",
+	}
+	universalTimeout = &finding.Check{
+		ID: "universal-timeout-expression", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Universal target's timeout is an expression",
+		Rule:    "A universal target's `invocation_timeout_seconds` is a literal.",
+	}
+	universalInputFields = &finding.Check{
+		ID: "universal-input-fields", Severity: finding.Error, Stage: finding.Service,
+		Summary: "Input lacks fields that the action requires",
+		Rule:    "A literal `input` is a JSON object with every field that the action requires, other than those that an SDK fills in.",
+	}
+	universalInputCase = &finding.Check{
+		ID: "universal-input-case", Severity: finding.Warning, Stage: finding.Service,
+		Summary: "Input's keys are not in Pascal case",
+		Rule:    "The required fields of `input` start with a capital, even where the action's own API has camel case.",
+	}
+)
+
+var (
+	universalPath = target.BlockPath("UniversalTargetParameters")
+	inputPath     = universalPath.Member("Input")
+)
+
+func (s *subscriber) universal() {
+	if !s.is(target.Universal) {
+		return
+	}
+	if s.target.ARN != "" {
+		s.universalAction(s.target.Service, s.target.Action)
+	}
+	if s.parameters.Universal == nil && s.known(universalPath) {
+		s.report(universalParametersRequired, universalPath, "UniversalTargetParameters is required when TargetArn is a USI target",
+			"Add a universal_target_parameters block, whose input is the action's request as JSON or as an expression.")
+	}
+	if input, ok := s.text(inputPath, orZero(s.parameters.Universal).Input); ok {
+		if _, isExpression := target.Expression(input); !isExpression {
+			s.inputFields(universalInputFields, input)
+		}
+	}
+	s.universalBatch()
+}
+
+func (s *subscriber) universalAction(service, action string) {
+	invalid := fmt.Sprintf("The api %s is not valid for the service %s", printable(action), printable(service))
+	switch {
+	case service == "states":
+		s.report(universalServiceName, targetPath, invalid, "Write sfn, the service's SDK id, for states.")
+	case unicode.IsUpper(rune(action[0])):
+		s.report(universalActionCase, targetPath, invalid, "Write the action in lower camel case: "+printable(lowerFirst(action))+".")
+	case catalog.ReadOnly(action):
+		s.report(universalActionBlocked, targetPath, printable(action)+" API is not supported",
+			"A target's response is discarded, so read-only actions are refused. Call it from a function or a state machine.")
+	case service == "eventbridge" && (action == "putEvents" || action == "putPartnerEvents"):
+		s.report(universalActionBlocked, targetPath, "aws-sdk:eventbridge:"+action+" API is not supported",
+			"Set target_arn to the ARN of the bus itself.")
+	default:
+		s.catalogued(service, action)
+	}
+}
+
+func (s *subscriber) catalogued(id, action string) {
+	service, listed := catalog.Lookup(id)
+	if !listed {
+		names := catalog.Names()
+		fix := "Use the service's SDK id in lower case, with no spaces or hyphens."
+		if name, alike := nearest(id, slices.Sorted(maps.Keys(names))); alike {
+			fix += " Did you mean " + quote(names[name]) + "?"
+		}
+		s.report(universalServiceUnlisted, targetPath,
+			"This provider knows no service "+quote(id)+". Unless AWS has added it since, the subscriber will be refused.", fix)
+	} else if _, listed := service.Required(action); !listed {
+		s.report(universalActionUnlisted, targetPath,
+			fmt.Sprintf("This provider knows no action %s of %s. Unless AWS has added it since, the subscriber will be refused.", quote(action), id),
+			"Use the action's name in the API reference, with a lower-case first letter."+suggestion(action, service.Actions()))
+	} else if catalog.LooksReadOnly(action) {
+		s.report(universalActionReads, targetPath,
+			"The service refuses read-only actions, and "+action+" looks like one.",
+			"A target's response is discarded. To use it, call the action from a function or a state machine.")
+	}
+}
+
+// inputFields reports the action's required fields that a request lacks.
+func (s *subscriber) inputFields(check *finding.Check, input string) {
+	service, _ := catalog.Lookup(s.target.Service)
+	required, _ := service.Required(s.target.Action)
+	fault := objectFault(input)
+	var keys []string
+	if fault == "" {
+		keys = slices.Collect(maps.Keys(gjson.Parse(input).Map()))
+	}
+	var missing, camelCase []string
+	for _, field := range required {
+		pascal := strings.ToUpper(field[:1]) + field[1:]
+		// SDKs differ on the case of acronyms, so only the first letter's counts.
+		given := func(initial byte) bool {
+			return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, field) && key[0] == initial })
+		}
+		if !given(pascal[0]) && given(field[0]) {
+			camelCase = append(camelCase, pascal)
+		} else if !given(pascal[0]) {
+			missing = append(missing, pascal)
+		}
+	}
+	if len(missing) > 0 {
+		fix := "Add them to input, whose keys are in Pascal case."
+		if fault != "" {
+			fix = "The input " + fault + ". " + encodeOnce
+		}
+		slices.Sort(missing)
+		s.reject(check, inputPath, "UniversalTargetParameters.Input is missing required field(s): "+strings.Join(missing, ", "), fix)
+	} else if len(camelCase) > 0 {
+		s.report(universalInputCase, inputPath,
+			"The service expects Pascal case in Input even where the action's API has camel case, so it may not find: "+strings.Join(camelCase, ", "),
+			"Start each key of input with a capital.")
+	}
+}
+
+func (s *subscriber) universalBatch() {
+	batch, windowPath := orZero(s.in.BatchConfiguration), batchPath.Member("MaxBatchWindowInSeconds")
+	noSize := batch.MaxBatchSize == nil && s.known(batchSizePath)
+	noWindow := batch.MaxBatchWindowInSeconds == nil && s.known(windowPath)
+	var path finding.Path
+	switch {
+	case noSize && noWindow:
+		path = batchPath
+	case noSize:
+		path = batchSizePath
+	case noWindow:
+		path = windowPath
+	default:
+		return
+	}
+	s.report(universalBatchRequired, path,
+		"BatchConfiguration must be provided with valid MaxBatchSize and MaxBatchWindow values for USI targets",
+		"Set both in batch_configuration. For one call per event, use max_batch_size = 1 and max_batch_window_in_seconds = 0.")
+}
