@@ -9,16 +9,20 @@ import (
 	"unicode/utf8"
 )
 
-// CheckJSON says why text is not one JSON value in UTF-8, and where; nil if it is.
+// ValidJSON reports whether text is one JSON value in UTF-8.
+func ValidJSON(text string) bool {
+	return utf8.ValidString(text) && json.Valid([]byte(text))
+}
+
+// CheckJSON says why text is not ValidJSON, and where; nil if it is.
 func CheckJSON(text string) error {
+	if ValidJSON(text) {
+		return nil
+	}
 	if !utf8.ValidString(text) {
 		return errors.New("it is not UTF-8 text")
 	}
-	data := []byte(text)
-	if json.Valid(data) {
-		return nil
-	}
-	err := json.Unmarshal(data, new(json.RawMessage))
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
 	if !ok {
 		return err

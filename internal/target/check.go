@@ -67,15 +67,15 @@ func (t Target) CheckEntry(entry *Entry) []Violation {
 	if c.spec.checkPayload != nil {
 		c.spec.checkPayload(&c, entry)
 	}
-	if violation := t.CheckSize(entry); violation != nil {
+	if violation := t.CheckSize(entry.Size(), &entry.Parameters); violation != nil {
 		c.violations = append(c.violations, *violation)
 	}
 	return c.violations
 }
 
-// CheckSize returns a violation if the entry is larger than the target takes.
-func (t Target) CheckSize(entry *Entry) *Violation {
-	size, limit := entry.Size(), t.Kind.Limits(&entry.Parameters).Entry
+// CheckSize returns a violation if an entry of this size is larger than the target takes.
+func (t Target) CheckSize(size int, parameters *Parameters) *Violation {
+	limit := t.Kind.Limits(parameters).Entry
 	if size <= limit {
 		return nil
 	}

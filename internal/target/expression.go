@@ -73,6 +73,12 @@ func (m Member) PerCall() bool {
 	return m.block != "" && specs[KindsTaking(m.block)[0]].PerCall
 }
 
+// Secret reports whether the member is a header's, query's, attribute's or
+// metadata's value, which no message may repeat.
+func (m Member) Secret() bool {
+	return m.step.Kind == finding.ValueStep
+}
+
 // TransformerPath locates the transformer's expression in a CreateSubscriber request.
 func TransformerPath() finding.Path {
 	return finding.At("Transformer", "JsonataConfiguration", "Expression")

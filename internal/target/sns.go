@@ -55,7 +55,7 @@ func checkSNSMessage(c *checker, entry *Entry) {
 	if p := entry.Parameters.SNS; p == nil || aws.ToString(p.MessageStructure) != "json" {
 		return
 	}
-	if event.CheckJSON(entry.Payload) != nil || gjson.Get(entry.Payload, "default").Type != gjson.String {
+	if !event.ValidJSON(entry.Payload) || gjson.Get(entry.Payload, "default").Type != gjson.String {
 		c.report(InvalidPayload, nil,
 			`With the MessageStructure "json", SNS requires a JSON object whose "default" is a string, and the message is not one.`,
 			`Use a transformer such as {% {"default": $string($events.Data)} %}, or remove MessageStructure.`)

@@ -41,7 +41,7 @@ func resolveUniversal(r *resolver, p *types.UniversalTargetParameters) {
 }
 
 func checkUniversalRequest(c *checker, entry *Entry) {
-	if !strings.HasPrefix(strings.TrimSpace(entry.Payload), "{") || event.CheckJSON(entry.Payload) != nil {
+	if !strings.HasPrefix(strings.TrimSpace(entry.Payload), "{") || !event.ValidJSON(entry.Payload) {
 		c.report(InvalidPayload, c.at("Input"), "Input does not yield a JSON object, so it is not a request to the action.",
 			"Make it yield one object whose keys are the action's members, such as TableName.")
 	}

@@ -1,0 +1,200 @@
+package sample
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/event"
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/pattern"
+	"terraform-provider-eventsv2/internal/route"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+// Prove returns a finding for each way in which a test event does not do what it
+// expects. The paths of test events, in findings and in unknown, start TestEvent[i].
+// Of a subscriber that does not compile it says nothing: package rules does.
+func Prove(in *eventbridgev2.CreateSubscriberInput, events []Event, unknown finding.Unknown) finding.List {
+	if len(events) == 0 {
+		return nil
+	}
+	s, broken := compile(in, unknown)
+	var findings finding.List
+	named := map[string]bool{}
+	for i, sample := range events {
+		t := &testEvent{Event: sample, index: i, path: finding.At("TestEvent").Index(i), unknown: unknown}
+		if t.Name != nil {
+			if named[*t.Name] {
+				findings = append(findings, t.report(invalid, "Name", "has the name of an earlier one.", "Give each test event its own name."))
+			}
+			named[*t.Name] = true
+		}
+		if !t.expectsMatch() && t.ExpectPayload != nil {
+			findings = append(findings, t.report(invalid, "ExpectPayload",
+				"expects a payload, but no match, so the payload would never be compared.", "Remove expect_payload or expect_match."))
+		}
+		ev, malformed := t.build(s.receipt)
+		findings = append(findings, malformed...)
+		if ev != nil && broken == nil && t.knows("ExpectMatch") {
+			findings = append(findings, s.prove(t, ev)...)
+		}
+	}
+	return findings
+}
+
+func (t *testEvent) expectsMatch() bool {
+	return t.ExpectMatch == nil || *t.ExpectMatch
+}
+
+func (s *subscriber) prove(t *testEvent, ev *event.Event) finding.List {
+	filter, mismatch, certain := s.match(t, ev)
+	switch {
+	case mismatch != nil && t.expectsMatch():
+		return finding.List{t.report(notMatched, "", "should match, but "+sentence(mismatch.String()), mismatchFix(filter, mismatch, ev))}
+	case mismatch == nil && certain && !t.expectsMatch():
+		predicate := "has expect_match = false, but passes every filter."
+		if len(s.rehearsal.Filters()) == 0 {
+			predicate = "has expect_match = false, but the subscriber has no filter, so every event matches."
+		}
+		return finding.List{t.report(matched, "ExpectMatch", predicate, "Narrow the filters, or change the test event.")}
+	case t.expectsMatch() && t.knowsEvent():
+		// Should an unknown filter turn the event away, the test fails all the same.
+		return s.deliver(t, ev)
+	}
+	return nil
+}
+
+// match returns the first filter that is sure to fail. If there is none, certain
+// says whether every filter is sure to pass.
+func (s *subscriber) match(t *testEvent, ev *event.Event) (_ route.Filter, _ *route.Mismatch, certain bool) {
+	certain = !s.unknown.Within(filtersPath)
+	for _, filter := range s.rehearsal.Filters() {
+		if !t.knowsScope(filter.Scope) {
+			certain = false
+			continue
+		}
+		mismatch := filter.Match(ev)
+		if s.restsOnStandIn(filter, mismatch, ev) {
+			certain = false
+		} else if mismatch != nil {
+			return filter, mismatch, true
+		}
+	}
+	return route.Filter{}, nil, certain
+}
+
+// restsOnStandIn reports whether the real region or account might change a filter's answer.
+func (s *subscriber) restsOnStandIn(filter route.Filter, mismatch *route.Mismatch, ev *event.Event) bool {
+	if len(s.standIns) == 0 || filter.Scope != types.FilterScopeData || ev.System.Source == "" {
+		return false
+	}
+	return slices.ContainsFunc(filter.Pattern.Leaves(), func(leaf pattern.Leaf) bool {
+		return s.standIns[leaf.Path] != "" && (mismatch == nil || mismatch.Field == leaf.Path || leaf.UnderOr)
+	})
+}
+
+func (s *subscriber) deliver(t *testEvent, ev *event.Event) finding.List {
+	unknown := s.unknown
+	if ev.System.Source != "" {
+		unknown = slices.Concat(unknown, s.undecided())
+	}
+	result := s.try(ev, unknown)
+	var findings finding.List
+	for _, failure := range result.failures {
+		findings = append(findings, t.report(expressionFailed, "", "would not be delivered. "+failure.Cause,
+			s.withOtherAPI(ev, unknown, failure.Path, "Correct the expression, or filter such events out.")))
+	}
+	for _, violation := range result.violations {
+		message := "would be refused. " + violation.Message
+		if violation.Path != nil {
+			message = fmt.Sprintf("would be refused because of %s. %s", violation.Path, violation.Message)
+		}
+		findings = append(findings, t.report(refused, "", message, s.withOtherAPI(ev, unknown, violation.Path, violation.Fix)))
+	}
+	if t.ExpectPayload != nil && result.knowsPayload {
+		findings = append(findings, s.comparePayload(t, ev, result.Trial)...)
+	}
+	return findings
+}
+
+// result is a trial with only the faults that no unknown value can put right.
+type result struct {
+	route.Trial
+	failures     []*target.Failure
+	violations   []target.Violation
+	knowsPayload bool
+}
+
+func (s *subscriber) try(ev *event.Event, unknown finding.Unknown) result {
+	r := result{Trial: s.rehearsal.Try(ev)}
+	// What failed to resolve is as good as unknown to the target's rules.
+	unresolved := slices.Clip(unknown)
+	for _, failure := range r.Failures {
+		if !unknown.At(failure.Path) {
+			r.failures = append(r.failures, failure)
+		}
+		unresolved = append(unresolved, failure.Path)
+	}
+	r.knowsPayload = s.knowsPayload(unresolved)
+	if p := r.Entry.Parameters.Lambda; s.target.Kind == target.Lambda && unknown.At(invokePath.Member("LambdaParameters", "InvocationType")) {
+		r.Entry.Parameters.Lambda = synchronous(p)
+	}
+	for _, violation := range s.target.CheckEntry(&r.Entry) {
+		if violation.Path = s.configured(violation.Path); violation.Path != nil || r.knowsPayload {
+			r.violations = append(r.violations, violation)
+		}
+	}
+	r.violations = target.Certain(r.violations, unresolved)
+	return r
+}
+
+// synchronous returns the block with the invocation type that allows the larger payload.
+func synchronous(block *types.LambdaParameters) *types.LambdaParameters {
+	var favourable types.LambdaParameters
+	if block != nil {
+		favourable = *block
+	}
+	favourable.InvocationType = types.InvocationTypeRequestResponse
+	return &favourable
+}
+
+// faults reports whether the result has a fault at this member.
+func (r result) faults(path finding.Path) bool {
+	return slices.ContainsFunc(r.failures, func(f *target.Failure) bool { return slices.Equal(f.Path, path) }) ||
+		slices.ContainsFunc(r.violations, func(v target.Violation) bool { return slices.Equal(v.Path, path) })
+}
+
+func (s *subscriber) comparePayload(t *testEvent, ev *event.Event, trial route.Trial) finding.List {
+	differ := func(trial route.Trial) []difference {
+		return slices.DeleteFunc(compare(*t.ExpectPayload, trial.Entry.Payload, trial.Text), func(d difference) bool {
+			return ev.System.Source != "" && s.holdsStandIn(d.got)
+		})
+	}
+	differences := differ(trial)
+	if len(differences) == 0 || slices.ContainsFunc(s.alternatives(ev), func(other route.Trial) bool { return len(differ(other)) == 0 }) {
+		return nil
+	}
+	fix := "Correct the expression or expect_payload."
+	if strings.HasPrefix(trial.Entry.Payload, "[") && !strings.HasPrefix(strings.TrimSpace(*t.ExpectPayload), "[") {
+		if s.target.Kind == target.Lambda {
+			fix = "A function receives an array of payloads unless max_batch_size is 1. " + fix
+		} else if s.target.Kind == target.StepFunctions {
+			fix = "A state machine receives an array of payloads, even of one. " + fix
+		}
+	}
+	return finding.List{t.report(payloadDiffers, "ExpectPayload",
+		fmt.Sprintf("reaches the target as:\n\n  %s\n\n%s", show(trial.Entry.Payload, longestPayload), list(differences)), fix)}
+}
+
+func (s *subscriber) holdsStandIn(text string) bool {
+	for _, value := range s.standIns {
+		if strings.Contains(text, value) {
+			return true
+		}
+	}
+	return false
+}

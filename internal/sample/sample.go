@@ -1,0 +1,177 @@
+// Package sample runs sample events through a subscriber at plan time. It is the
+// logic of the test_event block and of the provider's functions.
+//
+// Everything here is pure: ids, $now(), $uuid() and $random() are fixed, so the
+// same input always gives the same result. An unknown value skips what needs it,
+// and is never the cause of a finding.
+package sample
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/event"
+	"terraform-provider-eventsv2/internal/finding"
+)
+
+// Event is a test_event block.
+type Event struct {
+	Name *string
+
+	// Source, DetailType and Detail make it a PutEvents event.
+	Source, DetailType, Detail *string
+	// Data, ContentType and Metadata make it a PutRawEvents event.
+	Data, ContentType *string
+	Metadata          map[string]string
+
+	EventGroupId, DeduplicationId *string //nolint:staticcheck // Members are mapped to attributes by the API's spelling.
+
+	// ExpectMatch defaults to true.
+	ExpectMatch   *bool
+	ExpectPayload *string
+}
+
+// testEvent is an Event in its place among a subscriber's.
+type testEvent struct {
+	Event
+	index int
+	path  finding.Path
+	// unknown is the whole subscriber's.
+	unknown finding.Unknown
+}
+
+// knows reports whether all of these members are known, be they set or not.
+func (t *testEvent) knows(members ...string) bool {
+	return !slices.ContainsFunc(members, func(member string) bool { return t.unknown.Within(t.path.Member(member)) })
+}
+
+// knowsScope reports whether all that a filter of this scope reads is known.
+func (t *testEvent) knowsScope(scope types.FilterScope) bool {
+	switch scope {
+	case types.FilterScopeData:
+		return t.knows("Source", "DetailType", "Detail", "Data", "ContentType")
+	case types.FilterScopeMetadata:
+		return t.knows("Metadata")
+	default:
+		return t.knows("Source", "DetailType", "ContentType", "EventGroupId", "DeduplicationId")
+	}
+}
+
+func (t *testEvent) knowsEvent() bool {
+	return t.knowsScope(types.FilterScopeData) && t.knowsScope(types.FilterScopeMetadata) && t.knowsScope(types.FilterScopeSystemMetadata)
+}
+
+// String names the test event in a message.
+func (t *testEvent) String() string {
+	if t.Name == nil {
+		return fmt.Sprintf("Test event %d", t.index+1)
+	}
+	return fmt.Sprintf("Test event %q", *t.Name)
+}
+
+// report returns a finding at a member, or at the block if member is "". The
+// predicate completes a sentence that starts with the test event's name.
+func (t *testEvent) report(check *finding.Check, member, predicate, fix string) finding.Finding {
+	path := t.path
+	if member != "" {
+		path = path.Member(member)
+	}
+	return check.At(path, t.String()+" "+predicate, fix)
+}
+
+const eitherAPI = "Give source, detail_type and detail for a PutEvents event, or data, and perhaps metadata and content_type, for a PutRawEvents event."
+
+// build returns the event on the bus, with stand-ins for unknown members. It
+// returns nil if the test event is malformed, or if not even its API is known.
+func (t *testEvent) build(receipt event.Receipt) (*event.Event, finding.List) {
+	classic := t.Source != nil || t.DetailType != nil || t.Detail != nil
+	raw := t.Data != nil || t.ContentType != nil || len(t.Metadata) > 0
+	malformed := func(predicate string) (*event.Event, finding.List) {
+		return nil, finding.List{t.report(invalid, "", predicate, eitherAPI)}
+	}
+	mayBeClassic := classic || !t.knows("Source") || !t.knows("DetailType")
+	mayBeRaw := raw || !t.knows("Data")
+	switch {
+	case classic && raw:
+		return malformed("mixes the arguments of both publish APIs.")
+	case !mayBeClassic && !mayBeRaw:
+		return malformed("describes no event.")
+	case classic && t.Source == nil && t.knows("Source"):
+		return malformed("has no source.")
+	case classic && t.DetailType == nil && t.knows("DetailType"):
+		return malformed("has no detail_type.")
+	case raw && t.Data == nil && t.knows("Data"):
+		return malformed("has no data.")
+	case !classic && !raw && mayBeClassic && mayBeRaw:
+		return nil, nil
+	}
+
+	publish := t.putRawEvents
+	if classic || !mayBeRaw {
+		publish = t.putEvents
+	}
+	ev, size, err := publish(receipt)
+	if refusal, ok := errors.AsType[*event.Refusal](err); ok {
+		return nil, finding.List{t.refused(refusal)}
+	}
+	if size > event.MaxPublishBytes {
+		return nil, finding.List{t.report(invalid, "",
+			fmt.Sprintf("has %d bytes, and one publish call takes at most %d.", size, event.MaxPublishBytes), "Use a smaller event.")}
+	}
+	return ev, nil
+}
+
+// standIn is valid in every member that it may stand in for.
+const standIn = "0"
+
+func (t *testEvent) putEvents(receipt event.Receipt) (*event.Event, int, error) {
+	entry := types.PutEventsRequestEntry{
+		Source: cmp.Or(t.Source, new(standIn)), DetailType: cmp.Or(t.DetailType, new(standIn)), Detail: t.Detail,
+		SystemMetadata: &types.PutEventsSystemMetadata{EventGroupId: t.EventGroupId, DeduplicationId: t.DeduplicationId},
+	}
+	ev, err := event.FromEventSource(entry, receipt)
+	return ev, event.PutEventsSize(entry), err
+}
+
+func (t *testEvent) putRawEvents(receipt event.Receipt) (*event.Event, int, error) {
+	entry := types.PutRawEventsRequestEntry{
+		Data: []byte(*cmp.Or(t.Data, new(standIn))),
+		SystemMetadata: &types.PutRawEventsSystemMetadata{
+			ContentType:  cmp.Or(t.ContentType, new(event.ContentTypeJSON)),
+			EventGroupId: t.EventGroupId, DeduplicationId: t.DeduplicationId,
+		},
+	}
+	if t.knows("Metadata") {
+		entry.Metadata = t.Metadata
+	}
+	if !t.knows("ContentType") {
+		entry.SystemMetadata.ContentType = new(event.ContentTypeBinary)
+	}
+	ev, err := event.FromPutRawEvents(entry, receipt)
+	return ev, event.PutRawEventsSize(entry), err
+}
+
+func (t *testEvent) refused(refusal *event.Refusal) finding.Finding {
+	reason, fix := refusal.Message, "Change it to an event that the bus accepts."
+	switch refusal.Member {
+	case "Detail":
+		reason, fix = fmt.Sprintf("%s: %s", reason, event.CheckJSON(aws.ToString(t.Detail))), "Build it with jsonencode()."
+	case "Data":
+		reason = fmt.Sprintf("%s: %s", reason, event.CheckJSON(aws.ToString(t.Data)))
+		fix = fmt.Sprintf("Build it with jsonencode(), or set content_type to %q.", event.ContentTypeBinary)
+	}
+	return t.report(invalid, refusal.Member, "could not be published. "+sentence(reason), fix)
+}
+
+// sentence ends text with one full stop.
+func sentence(text string) string {
+	if text != "" && text[len(text)-1] == '.' {
+		return text
+	}
+	return text + "."
+}
