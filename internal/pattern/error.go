@@ -1,0 +1,96 @@
+package pattern
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+)
+
+// Kind tells which check a pattern failed.
+type Kind int
+
+// The kinds of Error.
+const (
+	Empty               Kind = iota + 1
+	NotJSON                  // Line and Column are set
+	EncodedTwice             // the root is a JSON string
+	NotObject                // the root is some other value
+	HasWildcard              // filters refuse what classic rules allow
+	NotExactMetadata         // METADATA filters take lists of literals only
+	TooManyCombinations      // of $or alternatives
+	TooLarge                 // longer or deeper than this package reads
+	Malformed
+)
+
+// Error is the reason that a pattern is refused.
+type Error struct {
+	Kind Kind
+	// Location is the place at fault, such as "detail.total[0]", if there is one.
+	Location string
+	// Line and Column count characters from 1.
+	Line, Column int
+	// Message is in the service's words, where those are known.
+	Message string
+	// Hint is one or more sentences on the cause or the fix. It may be empty.
+	Hint string
+}
+
+func (e *Error) Error() string {
+	text := e.Message
+	if e.Location != "" {
+		text = "At " + e.Location + ": " + text
+	}
+	if e.Hint != "" {
+		text += ". " + e.Hint
+	}
+	return text
+}
+
+// Doubt is a construct of which it is not known whether the service accepts it.
+type Doubt struct {
+	// Location is as in Error.
+	Location string
+	// Message is whole sentences, and ends with the fix.
+	Message string
+}
+
+const byteOrderMark = "\ufeff"
+
+// syntaxError returns nil if text is JSON.
+func syntaxError(scope types.FilterScope, text string) *Error {
+	var syntax *json.SyntaxError
+	// The added space tells a fault in the last character from an early end.
+	if !errors.As(json.Unmarshal([]byte(text+" "), new(json.RawMessage)), &syntax) {
+		return nil
+	}
+	at := min(int(syntax.Offset)-1, len(text))
+	before := text[:at]
+	e := &Error{
+		Kind:    NotJSON,
+		Line:    1 + strings.Count(before, "\n"),
+		Column:  1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
+		Message: "Pattern is not valid JSON",
+	}
+	if scope != classic {
+		e.Message = fmt.Sprintf("Invalid filter pattern: Filter pattern for scope %s is not valid JSON at line %d, column %d", scope, e.Line, e.Column)
+	}
+	switch found, _ := utf8.DecodeRuneInString(text[at:]); {
+	case at == len(text):
+		e.Hint = "The text ends too early: close every quote, bracket and brace."
+	case strings.HasPrefix(text[at:], byteOrderMark):
+		e.Hint = "It contains a byte-order mark (U+FEFF). Save the file as UTF-8 without one."
+	case strings.ContainsRune("“”„‘’", found):
+		e.Hint = fmt.Sprintf(`It has a curly quote (%c) where JSON needs a straight one (").`, found)
+	case found == '\'':
+		e.Hint = "JSON strings take double quotes, not single ones."
+	case (found == '}' || found == ']') && strings.HasSuffix(strings.TrimSpace(before), ","):
+		e.Hint = fmt.Sprintf("Remove the comma before %q.", found)
+	default:
+		e.Hint = fmt.Sprintf("Unexpected character %+q.", found)
+	}
+	return e
+}

@@ -1,0 +1,107 @@
+package pattern
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+)
+
+// Mismatch is why an event does not match a pattern.
+type Mismatch struct {
+	// Field is the dotted path that failed. It is empty if the pattern has no fields.
+	Field string
+	// Absent is set if the event has no value at Field.
+	Absent bool
+	// Reason is a clause that names the field, with the pattern's list and the
+	// event's values cut short and made safe to print.
+	Reason string
+}
+
+func (m *Mismatch) String() string { return m.Reason }
+
+// Explain returns nil if the event matches. Of the alternatives of an $or, it
+// explains the one with the fewest fields at fault.
+func (p *Pattern) Explain(validJSON string) *Mismatch {
+	doc := p.read(validJSON)
+	defer doc.release(&p.documents)
+	if doc.matches(p, p.slots) {
+		return nil
+	}
+	if len(p.branches) == 0 {
+		return &Mismatch{Reason: "the pattern is an array, which matches no event"}
+	}
+	l := doc.culprit(p)
+	values, path, list := doc.values[p.slots[l.number]], printable(l.path), excerpt(gjson.Get(l.source, "@ugly").Raw)
+	m := &Mismatch{Field: l.path, Absent: len(values) == 0}
+	switch {
+	case m.Absent:
+		m.Reason = fmt.Sprintf("the event has no value at %s, where the pattern needs %s", path, list)
+		if slices.ContainsFunc(l.tests, func(t test) bool { return t.operator == Exists }) {
+			m.Reason += " (an object or an empty array does not count)"
+		}
+	case doc.verdicts[l.number] == depends && len(l.tests) > 0:
+		m.Reason = fmt.Sprintf("%s does not match %s in the same array element as the pattern's other fields", path, list)
+	default:
+		m.Reason = fmt.Sprintf("%s is %s, which does not match %s", path, describe(values), list)
+	}
+	if !l.required {
+		m.Reason = "no alternative of $or matches; in the nearest, " + m.Reason
+	}
+	return m
+}
+
+// culprit picks the leaf to blame for a pattern that does not match.
+func (d *document) culprit(p *Pattern) *leaf {
+	for _, l := range p.leaves {
+		if l.required && d.verdict(l, p.slots) == fails {
+			return l
+		}
+	}
+	faults := func(branch []*leaf) (count int) {
+		for _, l := range branch {
+			if d.verdict(l, p.slots) == fails {
+				count++
+			}
+		}
+		return count
+	}
+	return d.failure(slices.MinFunc(p.branches, func(a, b []*leaf) int { return faults(a) - faults(b) }), p.slots)
+}
+
+func describe(values []value) string {
+	if len(values) == 1 {
+		return excerpt(values[0].raw)
+	}
+	var texts []string
+	for _, v := range values[:min(len(values), maxExcerpt)] {
+		texts = append(texts, v.raw)
+	}
+	return excerpt("[" + strings.Join(texts, ",") + "]")
+}
+
+const maxExcerpt = 120
+
+// excerpt shortens a user's text for a message.
+func excerpt(text string) string {
+	if start := fmt.Sprintf("%.*s", maxExcerpt, text); len(start) < len(text) {
+		text = start + "..."
+	}
+	return printable(text)
+}
+
+// printable escapes the characters that a terminal would act on or hide.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}
