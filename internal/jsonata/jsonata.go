@@ -10,7 +10,15 @@
 // goroutines should ignore github.com/dlclark/regexp2.runClock.
 package jsonata
 
-import "terraform-provider-eventsv2/internal/jsonata/syntax"
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"time"
+
+	"terraform-provider-eventsv2/internal/jsonata/syntax"
+)
 
 // Error is a fault in an expression or in its evaluation, with JSONata's code
 // for it and its position. Passing a limit has the code U1001.
@@ -20,6 +28,8 @@ type Error = syntax.Error
 type Expression struct {
 	source string
 	root   *syntax.Node
+	// builtins is reached through here because its functions call back into the evaluator.
+	builtins map[string]*builtin
 }
 
 // Compile parses source, which is given without the service's {% %}
@@ -29,5 +39,45 @@ func Compile(source string) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Expression{source, root}, nil
+	return &Expression{source, root, builtins}, nil
+}
+
+// Env is what an evaluation may read besides its input.
+type Env struct {
+	// Bindings are variables, named without their $.
+	Bindings map[string]Value
+	// Now is what $now and $millis report. If zero, it is when the evaluation began.
+	Now time.Time
+	// Random feeds $uuid, $random and $shuffle. If nil, it is crypto/rand.
+	Random io.Reader
+	Limits Limits
+}
+
+// codeInternal reports a panic that is not one of the evaluator's own errors.
+const codeInternal = "U1000"
+
+// Evaluate returns the expression's result, or nil for no value. The input is
+// the context value $, and may be nil. The error is an *Error.
+func (e *Expression) Evaluate(input Value, env Env) (result Value, err error) {
+	ev := &evaluation{Expression: e, input: input, env: env, began: time.Now()}
+	ev.env.Random = cmp.Or(env.Random, rand.Reader)
+	ev.env.Limits = env.Limits.orDefaults()
+	if env.Now.IsZero() {
+		ev.env.Now = ev.began
+	}
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *Error:
+			result, err = nil, thrown
+		default:
+			result, err = nil, syntax.NewError(e.source, ev.offset, codeInternal, fmt.Sprint("internal error: ", thrown))
+		}
+	}()
+	if _, ok := input.(*Array); ok {
+		input = &Array{items: []Value{input}, flags: sequence | wrapsInput}
+	}
+	result = ev.eval(e.root, input, &ev.globals)
+	ev.checkResult(result)
+	return result, nil
 }

@@ -1,0 +1,161 @@
+package jsonata
+
+import (
+	"math"
+	"strings"
+	"unicode"
+
+	"terraform-provider-eventsv2/internal/jsonata/syntax"
+)
+
+// builtin is a function of the standard library.
+type builtin struct {
+	name      string
+	signature *syntax.Signature
+	traits    traits
+	// run gets at least one argument for each parameter, of a type that it accepts.
+	run func(ev *evaluation, args []Value) Value
+}
+
+type traits uint8
+
+const (
+	// total marks a function that runs even if its first argument is no value.
+	// The others then yield no value.
+	total traits = 1 << iota
+	// impure marks a function that may read the clock or chance.
+	impure
+	// unary marks a function to which callbacks pass only its first argument.
+	unary
+)
+
+func (*builtin) valueType() syntax.Types { return syntax.TypeFunction }
+
+func (b *builtin) arity() int {
+	if b.traits&unary != 0 {
+		return 1
+	}
+	return len(b.signature.Params)
+}
+
+func (b *builtin) invoke(ev *evaluation, args []Value, context Value) Value {
+	args = ev.fitArguments(b.name, b.signature, args, context)
+	if b.traits&total == 0 && args[0] == nil {
+		return nil
+	}
+	for _, arg := range args {
+		ev.work(len(text(arg)) / bytesPerWork)
+	}
+	return b.run(ev, args)
+}
+
+var builtins = func() map[string]*builtin {
+	table := map[string]*builtin{}
+	add := func(name, signature string, traits traits, run func(*evaluation, []Value) Value) {
+		table[name] = &builtin{"$" + name, syntax.MustSignature(signature), traits, run}
+	}
+
+	add("string", "x-b?", unary, fnString)
+	add("length", "s-", 0, fnLength)
+	add("substring", "s-nn?", 0, fnSubstring)
+	add("substringBefore", "s-s", 0, fnSubstringBefore)
+	add("substringAfter", "s-s", 0, fnSubstringAfter)
+	add("uppercase", "s-", 0, onString(uppercase))
+	add("lowercase", "s-", 0, onString(lowercase))
+	add("trim", "s-", 0, onString(trim))
+	add("pad", "s-ns?", 0, fnPad)
+	add("join", "a<s>s?", 0, fnJoin)
+	add("contains", "s-(sf)", 0, fnContains)
+	add("split", "s-(sf)n?", 0, fnSplit)
+	add("match", "s-fn?", 0, fnMatch)
+	add("replace", "s-(sf)(sf)n?", 0, fnReplace)
+
+	add("base64encode", "s-", 0, onString(encodeBase64))
+	add("base64decode", "s-", 0, onString(decodeBase64))
+	add("encodeUrl", "s-", 0, urlEncoder(urlUnreserved+urlReserved))
+	add("encodeUrlComponent", "s-", 0, urlEncoder(urlUnreserved))
+	add("decodeUrl", "s-", 0, urlDecoder(urlReserved))
+	add("decodeUrlComponent", "s-", 0, urlDecoder(""))
+
+	add("number", "(nsb)-", 0, fnNumber)
+	add("abs", "n-", 0, onNumber(math.Abs))
+	add("floor", "n-", 0, onNumber(math.Floor))
+	add("ceil", "n-", 0, onNumber(math.Ceil))
+	add("round", "n-n?", 0, fnRound)
+	add("power", "n-n", 0, fnPower)
+	add("sqrt", "n-", 0, fnSqrt)
+	add("sum", "a<n>", 0, fnSum)
+	add("max", "a<n>", 0, extreme(math.Max))
+	add("min", "a<n>", 0, extreme(math.Min))
+	add("average", "a<n>", 0, fnAverage)
+	add("formatBase", "n-n?", 0, fnFormatBase)
+	//PICTURES
+
+	add("boolean", "x-", 0, fnBoolean)
+	add("not", "x-", 0, fnNot)
+	add("exists", "x", total, fnExists)
+	add("type", "x", 0, fnType)
+	add("error", "s?", total, fnError)
+	add("assert", "bs?", total, fnAssert)
+
+	add("count", "a", total, fnCount)
+	add("append", "xx", total, fnAppend)
+	add("sort", "af?", 0, fnSort)
+	add("reverse", "a", 0, fnReverse)
+	add("shuffle", "a", impure, fnShuffle)
+	add("distinct", "x", 0, fnDistinct)
+	add("zip", "a+", total, fnZip)
+	add("map", "af", 0, fnMap)
+	add("filter", "af", 0, fnFilter)
+	add("single", "af?", 0, fnSingle)
+	add("reduce", "afj?", 0, fnReduce)
+
+	add("keys", "x-", 0, fnKeys)
+	add("lookup", "x-s", 0, fnLookup)
+	add("spread", "x-", 0, fnSpread)
+	add("merge", "a<o>", 0, fnMerge)
+	add("each", "o-f", 0, fnEach)
+	add("sift", "o-f?", 0, fnSift)
+	add("clone", "(oa)-", 0, fnClone)
+
+	// The service's additions.
+	add("hash", "s-s", 0, fnHash)
+	add("uuid", "", total|impure, fnUUID)
+	add("parse", "s-", 0, fnParse)
+	add("partition", "an", 0, fnPartition)
+	add("range", "nnn", 0, fnRange)
+	add("random", "n?", total|impure, fnRandom)
+	return table
+}()
+
+func fnBoolean(ev *evaluation, args []Value) Value { return Bool(ev.truthy(args[0])) }
+func fnNot(ev *evaluation, args []Value) Value     { return Bool(!ev.truthy(args[0])) }
+func fnExists(_ *evaluation, args []Value) Value   { return Bool(args[0] != nil) }
+
+func fnType(_ *evaluation, args []Value) Value {
+	described := Describe(args[0])
+	return String(described[strings.IndexByte(described, ' ')+1:])
+}
+
+func fnError(ev *evaluation, args []Value) Value {
+	ev.raise("D3137", text(args[0]), "$error() was called")
+	return nil
+}
+
+func fnAssert(ev *evaluation, args []Value) Value {
+	if args[0] != Bool(true) {
+		ev.raise("D3141", text(args[1]), "$assert() failed")
+	}
+	return nil
+}
+
+// raise fails with the user's message, cut short and made safe to print.
+func (ev *evaluation) raise(code, message, otherwise string) {
+	switch {
+	case message == "":
+		ev.fail(code, "%s", otherwise)
+	case strings.ContainsFunc(message, func(r rune) bool { return !unicode.IsPrint(r) }):
+		ev.fail(code, "%.1000q", message)
+	}
+	ev.fail(code, "%.1000s", message)
+}

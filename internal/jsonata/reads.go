@@ -1,0 +1,189 @@
+package jsonata
+
+import (
+	"slices"
+
+	"terraform-provider-eventsv2/internal/jsonata/syntax"
+)
+
+// Read is a chain of fields that an expression reads from a variable.
+type Read struct {
+	// Fields are the plain names that the chain starts with, 16 at most.
+	Fields    []string
+	Selection Selection
+	// Optional marks a read whose absence the expression may allow for: one
+	// inside a condition, ??, ?:, and, or, $exists or a list of alternatives.
+	Optional bool
+}
+
+const maxReadFields = 16
+
+// Selection says which of a variable's items a Read takes, if it holds an array.
+type Selection uint8
+
+// The selections.
+const (
+	Whole    Selection = iota // $events.Data
+	Filtered                  // $events[Data.total > 5].Data
+	Indexed                   // $events[0].Data
+)
+
+// Reads returns what the expression reads from a variable, named without its
+// $. It follows aliases such as $e := $events[0]. If the expression rebinds the
+// variable, nothing is sure and there are no reads.
+func (e *Expression) Reads(variable string) []Read { return e.trace(variable).reads }
+
+// AssumesOne returns a read that is right only while the variable holds one
+// item: a path over all of them which, alone or by way of $string, & and object
+// constructors, is the result. With more, an array takes the value's place.
+func (e *Expression) AssumesOne(variable string) (Read, bool) {
+	return e.trace(variable).unaggregated(e.root)
+}
+
+type tracer struct {
+	bindings map[string]int
+	// aliases holds the traced variable, and those bound once to a chain from it.
+	aliases map[string]chain
+	reads   []Read
+}
+
+type chain struct {
+	Read
+	// exact means that the node does nothing but follow Fields.
+	exact bool
+	// keepsArray means that [] makes it an array however many items there are.
+	keepsArray bool
+}
+
+func (e *Expression) trace(variable string) *tracer {
+	t := &tracer{bindings: e.bindings(), aliases: map[string]chain{}}
+	if t.bindings[variable] == 0 {
+		t.aliases[variable] = chain{exact: true}
+		t.visit(e.root, false)
+	}
+	return t
+}
+
+func (t *tracer) visit(n *syntax.Node, optional bool) {
+	if n.Kind == syntax.Bind && t.bindings[n.Text] == 1 {
+		if alias, ok := t.follow(n.Args[0]); ok && alias.exact {
+			// An alias is read where it is used.
+			t.aliases[n.Text] = alias
+			t.visitBelow(n.Args[0], optional)
+			return
+		}
+	}
+	if found, ok := t.follow(n); ok {
+		found.Optional = optional
+		t.reads = append(t.reads, found.Read)
+	}
+	t.visitBelow(n, optional)
+}
+
+func (t *tracer) visitBelow(n *syntax.Node, optional bool) {
+	optional = optional || allowsAbsence(n)
+	for i, arg := range n.Args {
+		if i == 0 && n.Kind == syntax.Path && arg.Kind == syntax.Variable {
+			t.visitBelow(arg, optional)
+		} else {
+			t.visit(arg, optional)
+		}
+	}
+	for filter := range n.Filters() {
+		t.visit(filter, optional)
+	}
+	if n.Group != nil {
+		t.visit(n.Group, optional)
+	}
+}
+
+func allowsAbsence(n *syntax.Node) bool {
+	switch n.Kind {
+	case syntax.Condition, syntax.Coalesce, syntax.Default:
+		return true
+	case syntax.Array:
+		return len(n.Args) > 1
+	case syntax.Chain:
+		return slices.ContainsFunc(n.Operators, func(o syntax.Operator) bool { return o.Text == "and" || o.Text == "or" })
+	case syntax.Call:
+		return calls(n, "exists")
+	case syntax.Pipe:
+		return calls(n.Last(), "exists")
+	default:
+		return false
+	}
+}
+
+// calls reports whether n is the named function, or a call of it.
+func calls(n *syntax.Node, name string) bool {
+	if n.Kind == syntax.Call {
+		n = n.Args[0]
+	}
+	return n.Kind == syntax.Variable && n.Text == name
+}
+
+// follow returns the chain that n starts with, if it starts from an alias.
+func (t *tracer) follow(n *syntax.Node) (chain, bool) {
+	steps := []*syntax.Node{n}
+	if n.Kind == syntax.Path {
+		steps = n.Args
+	}
+	found, ok := t.aliases[steps[0].Text]
+	if !ok || steps[0].Kind != syntax.Variable {
+		return chain{}, false
+	}
+	found.Fields = slices.Clip(found.Fields)
+	found.keepsArray = found.keepsArray || n.KeepArray || n.KeepSingleton
+	found.exact = n.Group == nil
+	for i, step := range steps {
+		if i > 0 {
+			if step.Kind != syntax.Name || len(found.Fields) == maxReadFields {
+				found.exact = false
+				break
+			}
+			found.Fields = append(found.Fields, step.Text)
+		}
+		for filter := range step.Filters() {
+			// After the first step, an index applies within each item.
+			if filter.Kind != syntax.Number {
+				found.Selection = max(found.Selection, Filtered)
+			} else if i == 0 {
+				found.Selection = Indexed
+			}
+		}
+		if step.Focus != "" || step.Group != nil {
+			found.exact = false
+			break
+		}
+	}
+	return found, true
+}
+
+func (t *tracer) unaggregated(n *syntax.Node) (Read, bool) {
+	if found, ok := t.follow(n); ok {
+		return found.Read, found.exact && !found.keepsArray && found.Selection == Whole && len(found.Fields) > 0
+	}
+	if !n.Plain() {
+		return Read{}, false
+	}
+	var parts []*syntax.Node
+	isString := func(n *syntax.Node) bool { return calls(n, "string") && t.bindings["string"] == 0 }
+	switch {
+	case n.Kind == syntax.Object:
+		parts = n.Args
+	case n.Kind == syntax.Block && len(n.Args) > 0:
+		parts = []*syntax.Node{n.Last()}
+	case n.Kind == syntax.Chain && !slices.ContainsFunc(n.Operators, func(o syntax.Operator) bool { return o.Text != "&" }):
+		parts = n.Args
+	case n.Kind == syntax.Call && isString(n):
+		parts = n.Args[1:]
+	case n.Kind == syntax.Pipe && len(n.Args) == 2 && isString(n.Last()):
+		parts = n.Args[:1]
+	}
+	for _, part := range parts {
+		if read, ok := t.unaggregated(part); ok {
+			return read, true
+		}
+	}
+	return Read{}, false
+}
