@@ -112,6 +112,32 @@ type Outcome struct {
 	NextAttempt  time.Time `json:"next_attempt,omitzero"`
 }
 
+// DrainRequest asks the engine to deliver until an event and all later ones, on any bus, are settled.
+type DrainRequest struct {
+	FirstEventID string `json:"first_event_id"`
+	// Timeout is as in SettleRequest.
+	Timeout time.Duration `json:"timeout,omitempty"`
+}
+
+// Drained counts what became of those events.
+type Drained struct {
+	// Subscribers holds those that matched any of them, by name.
+	Subscribers []Tally `json:"subscribers"`
+	// Settled and Notice are as in Trace.
+	Settled bool   `json:"settled"`
+	Notice  string `json:"notice,omitempty"`
+}
+
+// Tally counts a subscriber's events by status.
+type Tally struct {
+	SubscriberName string `json:"subscriber_name"`
+	SubscriberARN  string `json:"subscriber_arn"`
+	Delivered      int    `json:"delivered"`
+	DeadLettered   int    `json:"dead_lettered"`
+	Dropped        int    `json:"dropped"`
+	Pending        int    `json:"pending"`
+}
+
 // DeliveriesRequest selects what the sandbox's targets received.
 type DeliveriesRequest struct {
 	// TargetARN is a target or a dead-letter queue; empty means all.

@@ -1,0 +1,54 @@
+// Package access decides who may use a bus. Its owner may do anything. Another
+// account may do what the bus's resource policy allows it, since the engine
+// knows accounts and not their roles or identity policies.
+package access
+
+import (
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/engine/store"
+)
+
+// Keys holds a request's condition keys, each with its values.
+type Keys map[string][]string
+
+// Denied is the service's answer to a caller without permission.
+func Denied() error {
+	return &types.AccessDeniedException{Message: new("Access denied.")}
+}
+
+// Bus finds a bus in the caller's region. It does not check permissions.
+func Bus(read store.Reader, caller store.Caller, arn string) (*store.Resource, error) {
+	bus, err := read.Resource(arn)
+	if err != nil {
+		return nil, err
+	}
+	if bus == nil || bus.Kind != store.KindBus || bus.Owner.Partition != caller.Partition || bus.Owner.Region != caller.Region {
+		_, nameAndID, _ := strings.Cut(arn, "/")
+		name, _, _ := strings.Cut(nameAndID, "/")
+		return nil, &types.ResourceNotFoundException{Message: new("Event bus not found: " + name)}
+	}
+	return bus, nil
+}
+
+// Check fails unless the caller may take an action, such as PutEvents, on a
+// bus. Several sets of keys stand for a request's entries, which must all pass.
+func Check(bus *store.Resource, caller store.Caller, action string, entries ...Keys) error {
+	if bus.Owner.Account == caller.Account {
+		return nil
+	}
+	if bus.Bus.Policy == nil {
+		return Denied()
+	}
+	if len(entries) == 0 {
+		entries = []Keys{nil}
+	}
+	for _, keys := range entries {
+		if !allows(bus.Bus.Policy.Document, request{caller: caller, action: "events:" + action, resource: bus.ARN, keys: keys}) {
+			return Denied()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package control
+
+import (
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/google/uuid"
+
+	"terraform-provider-eventsv2/internal/defaults"
+	"terraform-provider-eventsv2/internal/engine/access"
+	"terraform-provider-eventsv2/internal/engine/store"
+	"terraform-provider-eventsv2/internal/rules"
+)
+
+// CreateEventBus answers CREATING, as the service does, but the bus is already active.
+func (p *Plane) CreateEventBus(ctx context.Context, caller store.Caller, in *eventbridgev2.CreateEventBusInput) (*eventbridgev2.CreateEventBusOutput, error) {
+	bus, err := p.create(ctx, caller, draft{
+		kind: store.KindBus, arnPrefix: "event-busv2", request: in, findings: rules.EventBus(in, ruleContext(caller)),
+		name: in.Name, description: in.Description, token: in.ClientToken, tags: in.Tags,
+		fill: func(_ *store.Tx, bus *store.Resource) error {
+			bus.Bus = &store.Bus{RetentionDays: defaults.RetentionPeriodInDays}
+			configureBus(bus, in.EncryptionConfiguration, in.StorageConfiguration)
+			return nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &eventbridgev2.CreateEventBusOutput{
+		EventBusArn: &bus.ARN, Name: &bus.Name, Description: bus.Description, State: types.BusStateCreating,
+		EncryptionConfiguration: encryption(bus), StorageConfiguration: storage(bus), CreationTime: &bus.Created,
+	}, nil
+}
+
+// DescribeEventBus reads a bus that is the caller's or shared with it.
+func (p *Plane) DescribeEventBus(ctx context.Context, caller store.Caller, in *eventbridgev2.DescribeEventBusInput) (*eventbridgev2.DescribeEventBusOutput, error) {
+	if err := checkModel(in); err != nil {
+		return nil, err
+	}
+	bus, err := sharedBus(p.store.Read(ctx), caller, *in.EventBusArn, "DescribeEventBus", nil)
+	if err != nil {
+		return nil, err
+	}
+	return &eventbridgev2.DescribeEventBusOutput{
+		EventBusArn: &bus.ARN, Name: &bus.Name, Description: bus.Description, State: types.BusStateActive,
+		EncryptionConfiguration: encryption(bus), StorageConfiguration: storage(bus),
+		CreationTime: &bus.Created, LastModifiedTime: &bus.Modified,
+	}, nil
+}
+
+// UpdateEventBus replaces the members that the request holds.
+func (p *Plane) UpdateEventBus(ctx context.Context, caller store.Caller, in *eventbridgev2.UpdateEventBusInput) (*eventbridgev2.UpdateEventBusOutput, error) {
+	bus, err := p.update(ctx, caller, in, in.EventBusArn, in.Description, func(_ *store.Tx, bus *store.Resource) error {
+		configureBus(bus, in.EncryptionConfiguration, in.StorageConfiguration)
+		changed := &eventbridgev2.CreateEventBusInput{Name: &bus.Name, EncryptionConfiguration: in.EncryptionConfiguration}
+		return rules.Refusal(rules.EventBus(changed, ruleContext(caller)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &eventbridgev2.UpdateEventBusOutput{
+		EventBusArn: &bus.ARN, Name: &bus.Name, Description: bus.Description, State: types.BusStateActive,
+		EncryptionConfiguration: encryption(bus), StorageConfiguration: storage(bus), LastModifiedTime: &bus.Modified,
+	}, nil
+}
+
+// DeleteEventBus deletes a bus and its events, if all its subscribers and event sources are gone or revoked.
+func (p *Plane) DeleteEventBus(ctx context.Context, caller store.Caller, in *eventbridgev2.DeleteEventBusInput) (*eventbridgev2.DeleteEventBusOutput, error) {
+	bus, err := p.change(ctx, caller, rules.Model(in, nil), in.EventBusArn, func(tx *store.Tx, bus *store.Resource) error {
+		var remaining []string
+		for _, child := range []struct {
+			kind store.Kind
+			noun string
+		}{{store.KindSubscriber, "subscribers"}, {store.KindSource, "event sources"}} {
+			inUse, err := tx.InUse(bus.ID, child.kind)
+			if err != nil {
+				return err
+			}
+			if inUse {
+				remaining = append(remaining, child.noun)
+			}
+		}
+		if len(remaining) > 0 {
+			return &types.ResourceInUseException{Message: new("The event bus cannot be deleted because it has one or more " +
+				strings.Join(remaining, " and ") + " that are not revoked. Delete or revoke them and retry.")}
+		}
+		return tx.Delete(bus)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The bus is gone either way, and the next sweep finishes what this one does not.
+	_ = p.store.SweepBus(ctx, bus.ID, now())
+	return &eventbridgev2.DeleteEventBusOutput{}, nil
+}
+
+// ListEventBuses lists the caller's buses. The engine has no resource shares, which would add others'.
+func (p *Plane) ListEventBuses(ctx context.Context, caller store.Caller, in *eventbridgev2.ListEventBusesInput) (*eventbridgev2.ListEventBusesOutput, error) {
+	buses, next, err := p.list(ctx, caller, in, pageRequest{kind: store.KindBus, prefix: in.NamePrefix, token: in.NextToken, size: in.MaxResults})
+	if err != nil {
+		return nil, err
+	}
+	out := &eventbridgev2.ListEventBusesOutput{EventBuses: []types.EventBusSummary{}}
+	if in.EventBusAccountId != nil && *in.EventBusAccountId != caller.Account {
+		return out, nil
+	}
+	out.NextToken = next
+	for _, bus := range buses {
+		out.EventBuses = append(out.EventBuses, types.EventBusSummary{
+			EventBusArn: &bus.ARN, Name: &bus.Name, Description: bus.Description, State: types.BusStateActive,
+			EventBusAccountId: &bus.Owner.Account, CreationTime: &bus.Created, LastModifiedTime: &bus.Modified,
+		})
+	}
+	return out, nil
+}
+
+// sharedBus finds a bus on which the caller may take an action.
+func sharedBus(read store.Reader, caller store.Caller, arn, action string, keys access.Keys) (*store.Resource, error) {
+	bus, err := access.Bus(read, caller, arn)
+	if err != nil {
+		return nil, err
+	}
+	return bus, access.Check(bus, caller, action, keys)
+}
+
+func configureBus(bus *store.Resource, encryption *types.EncryptionConfiguration, storage *types.StorageConfiguration) {
+	if encryption != nil {
+		bus.Bus.KeyARN = keyARN(bus.Owner, aws.ToString(encryption.KmsKeyIdentifier))
+	}
+	if storage != nil {
+		bus.Bus.RetentionDays = orDefault(storage.RetentionPeriodInDays, defaults.RetentionPeriodInDays)
+	}
+}
+
+// keyARN resolves a key id or an alias as KMS would. An alias always gives the same made-up key.
+func keyARN(owner store.Caller, identifier string) string {
+	if identifier == "" {
+		return ""
+	}
+	key, err := arn.Parse(identifier)
+	if err != nil {
+		key = arn.ARN{Partition: owner.Partition, Service: "kms", Region: owner.Region, AccountID: owner.Account, Resource: identifier}
+	}
+	if strings.HasPrefix(key.Resource, "alias/") {
+		key.Resource = uuid.NewSHA1(uuid.NameSpaceURL, []byte(key.String())).String()
+	}
+	key.Resource = "key/" + strings.TrimPrefix(key.Resource, "key/")
+	return key.String()
+}
+
+func encryption(bus *store.Resource) *types.EncryptionConfiguration {
+	if bus.Bus.KeyARN == "" {
+		return nil
+	}
+	return &types.EncryptionConfiguration{KmsKeyIdentifier: &bus.Bus.KeyARN}
+}
+
+func storage(bus *store.Resource) *types.StorageConfigurationOutput {
+	return &types.StorageConfigurationOutput{RetentionPeriodInDays: &bus.Bus.RetentionDays, RetentionWindowStartTime: new(bus.WindowStart(now()))}
+}
+
+func orDefault(value *int32, fallback int32) int32 {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}

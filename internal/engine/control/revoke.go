@@ -1,0 +1,48 @@
+package control
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+
+	"terraform-provider-eventsv2/internal/engine/access"
+	"terraform-provider-eventsv2/internal/engine/report"
+	"terraform-provider-eventsv2/internal/engine/store"
+)
+
+// RevokeResource lets a bus's owner cut off a subscriber or an event source for
+// good. A subscriber's backlog is dropped.
+func (p *Plane) RevokeResource(ctx context.Context, caller store.Caller, in *eventbridgev2.RevokeResourceInput) (*eventbridgev2.RevokeResourceOutput, error) {
+	if err := checkModel(in); err != nil {
+		return nil, err
+	}
+	err := p.store.Write(ctx, func(tx *store.Tx) error {
+		r, err := tx.Resource(*in.Arn)
+		if err != nil {
+			return err
+		}
+		// The service does not tell a stranger whether the resource exists.
+		if r == nil {
+			return access.Denied()
+		}
+		if _, err := owned(tx.Reader, caller, r.BusARN); err != nil || r.Revoked {
+			return err
+		}
+		r.Revoked, r.Modified = true, now()
+		if r.Subscriber != nil {
+			state, err := tx.State()
+			if err != nil {
+				return err
+			}
+			r.Subscriber.RevokedAt = state.Head
+			if err := tx.DropBacklog(r.ID, report.Revoked); err != nil {
+				return err
+			}
+		}
+		return tx.Update(r)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &eventbridgev2.RevokeResourceOutput{Arn: in.Arn}, nil
+}

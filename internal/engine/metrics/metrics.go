@@ -1,0 +1,108 @@
+// Package metrics counts what the service reports to CloudWatch, for
+// Prometheus. The counts are one process's, since it started.
+//
+// Counting is an atomic addition. The series are built when they are scraped,
+// which is how an event can count as evaluated by every subscriber of its bus
+// without visiting any of them.
+package metrics
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"terraform-provider-eventsv2/internal/engine/store"
+)
+
+// Bus holds a bus's counts.
+type Bus struct {
+	label                             string
+	Successes, Failures               atomic.Int64
+	Entries, FailedEntries            atomic.Int64
+	IngressBytes, EventsForEvaluation atomic.Int64
+}
+
+// Subscriber holds a subscriber's counts. Times are in milliseconds.
+type Subscriber struct {
+	labels []string
+	bus    *Bus
+	// joined is the bus's EventsForEvaluation when the subscriber was first seen.
+	joined int64
+
+	Replayed, Matched                       atomic.Int64
+	Attempts, Invocations, Retries          atomic.Int64
+	Delivered, EgressBytes                  atomic.Int64
+	TransformationFailures                  atomic.Int64
+	DeadLetters, FailedDeadLetters, Dropped atomic.Int64
+	// TimeToStart and TimeToEnd are summed over the delivered events.
+	TimeToStart, TimeToEnd atomic.Int64
+	// Oldest is the Unix time of the oldest event in hand, or zero.
+	Oldest atomic.Int64
+}
+
+// Registry is a prometheus.Collector. It is safe for concurrent use.
+type Registry struct {
+	mu          sync.Mutex
+	buses       map[int64]*Bus
+	subscribers map[int64]*Subscriber
+}
+
+// New returns an empty registry.
+func New() *Registry {
+	return &Registry{buses: map[int64]*Bus{}, subscribers: map[int64]*Subscriber{}}
+}
+
+// Bus returns a bus's counts.
+func (r *Registry) Bus(bus *store.Resource) *Bus {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.bus(bus.ID, bus.ARN)
+}
+
+func (r *Registry) bus(id int64, arn string) *Bus {
+	if r.buses[id] == nil {
+		r.buses[id] = &Bus{label: label(arn)}
+	}
+	return r.buses[id]
+}
+
+// Subscriber returns a subscriber's counts.
+func (r *Registry) Subscriber(s *store.Resource) *Subscriber {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.subscribers[s.ID] == nil {
+		bus := r.bus(s.BusID, s.BusARN)
+		r.subscribers[s.ID] = &Subscriber{labels: []string{bus.label, label(s.ARN)}, bus: bus, joined: bus.EventsForEvaluation.Load()}
+	}
+	return r.subscribers[s.ID]
+}
+
+// Retain forgets every resource but these, whose ids are in order.
+func (r *Registry) Retain(ids []int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	store.Retain(r.buses, ids)
+	store.Retain(r.subscribers, ids)
+}
+
+// label is <name>/<id>, as in the service's dimensions.
+func label(arn string) string {
+	_, nameAndID, _ := strings.Cut(arn, "/")
+	return nameAndID
+}
+
+// Describe implements prometheus.Collector. It declares nothing, which leaves the series unchecked.
+func (r *Registry) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (r *Registry) Collect(out chan<- prometheus.Metric) {
+	r.mu.Lock()
+	buses, subscribers := slices.Collect(maps.Values(r.buses)), slices.Collect(maps.Values(r.subscribers))
+	r.mu.Unlock()
+	collectBuses(out, buses)
+	collectSubscribers(out, subscribers)
+}

@@ -1,0 +1,142 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/engine/access"
+	"terraform-provider-eventsv2/internal/engine/store"
+	"terraform-provider-eventsv2/internal/event"
+	"terraform-provider-eventsv2/internal/rules"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+// PutEvents publishes events in the classic envelope. They are on disk when it returns.
+func (p *Publisher) PutEvents(ctx context.Context, caller store.Caller, in *eventbridgev2.PutEventsInput) (*eventbridgev2.PutEventsOutput, error) {
+	if err := rules.Refusal(rules.Model(in, nil)); err != nil {
+		return nil, err
+	}
+	r := &request{
+		caller: caller, bus: *in.EventBusArn, action: "PutEvents", byContent: in.DeduplicationConfiguration != nil,
+		refusal: checkSize(in.Entries, event.PutEventsSize), entries: make([]entry, len(in.Entries)),
+		keys: func(i int) access.Keys {
+			return access.Keys{"events:source": {*in.Entries[i].Source}, "events:detail-type": {*in.Entries[i].DetailType}}
+		},
+	}
+	for i, sent := range in.Entries {
+		r.entries[i] = newEntry(event.FromPutEvents(sent, r.receipt()))
+		ids := cmp.Or(sent.SystemMetadata, &types.PutEventsSystemMetadata{})
+		// The envelope will not do, since it holds the event's own id.
+		r.deduplicate(&r.entries[i], ids.EventGroupId, ids.DeduplicationId, func() []string {
+			sentAt := aws.ToTime(sent.Time).UTC().Format(time.RFC3339Nano)
+			return append([]string{*sent.Source, *sent.DetailType, aws.ToString(sent.Detail), sentAt}, sent.Resources...)
+		})
+	}
+	if err := p.publish(ctx, r); err != nil {
+		return nil, err
+	}
+	out := &eventbridgev2.PutEventsOutput{FailedEntryCount: r.refused(), Entries: make([]types.PutEventsResultEntry, len(r.entries))}
+	for i := range r.entries {
+		out.Entries[i] = r.entries[i].result()
+	}
+	return out, nil
+}
+
+// PutRawEvents publishes events as they are. They are on disk when it returns.
+func (p *Publisher) PutRawEvents(ctx context.Context, caller store.Caller, in *eventbridgev2.PutRawEventsInput) (*eventbridgev2.PutRawEventsOutput, error) {
+	if err := rules.Refusal(rules.Model(in, nil)); err != nil {
+		return nil, err
+	}
+	r := &request{
+		caller: caller, bus: *in.EventBusArn, action: "PutRawEvents", byContent: in.DeduplicationConfiguration != nil,
+		refusal: checkSize(in.Entries, event.PutRawEventsSize), entries: make([]entry, len(in.Entries)),
+		keys: func(i int) access.Keys { return rawKeys(in.Entries[i]) },
+	}
+	for i, sent := range in.Entries {
+		e := &r.entries[i]
+		*e = newEntry(event.FromPutRawEvents(sent, r.receipt()))
+		if e.refusal != nil && e.refusal.Member == "Metadata" {
+			r.refusal = &types.InvalidInputException{Message: &e.refusal.Message}
+		}
+		r.deduplicate(e, sent.SystemMetadata.EventGroupId, sent.SystemMetadata.DeduplicationId, e.content)
+	}
+	if err := p.publish(ctx, r); err != nil {
+		return nil, err
+	}
+	out := &eventbridgev2.PutRawEventsOutput{FailedEntryCount: r.refused(), Entries: make([]types.PutRawEventsResultEntry, len(r.entries))}
+	for i := range r.entries {
+		out.Entries[i] = types.PutRawEventsResultEntry(r.entries[i].result())
+	}
+	return out, nil
+}
+
+// Forward publishes a subscriber's entries on the bus that is its target, and
+// returns the new events' ids. Each entry comes with the buses that it has passed through.
+func (p *Publisher) Forward(ctx context.Context, to target.Target, entries []target.Entry, visited [][]int64) ([]string, error) {
+	bus := entries[0].Parameters.Bus
+	r := &request{
+		caller: store.Caller{Partition: to.Partition, Region: to.Region, Account: to.Account}, bus: to.ARN,
+		byContent: bus != nil && bus.DeduplicationConfiguration != nil, entries: make([]entry, len(entries)),
+	}
+	for i := range entries {
+		e, parameters := &r.entries[i], cmp.Or(entries[i].Parameters.Bus, &types.EventBusV2Parameters{})
+		e.event = &store.Event{Event: *entries[i].Forwarded(r.receipt()), Visited: visited[i]}
+		ids := cmp.Or(parameters.SystemMetadata, &types.EventBusV2SystemMetadata{})
+		r.deduplicate(e, ids.EventGroupId, ids.DeduplicationId, e.content)
+	}
+	if err := p.publish(ctx, r); err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(entries))
+	for i, e := range r.entries {
+		ids[i] = e.id
+	}
+	return ids, nil
+}
+
+func newEntry(built *event.Event, err error) entry {
+	if refusal, ok := errors.AsType[*event.Refusal](err); ok {
+		return entry{refusal: refusal}
+	}
+	return entry{event: &store.Event{Event: *built}}
+}
+
+func (e *entry) content() []string { return []string{e.event.Data, e.event.Metadata} }
+
+func (e *entry) result() types.PutEventsResultEntry {
+	switch {
+	case e.refusal != nil:
+		return types.PutEventsResultEntry{ErrorCode: &e.refusal.Code, ErrorMessage: &e.refusal.Message}
+	case e.duplicate:
+		return types.PutEventsResultEntry{EventId: &e.id, SequenceNumber: &e.sequence, SuccessCode: types.SuccessCodeDeduplicated}
+	default:
+		return types.PutEventsResultEntry{EventId: &e.id, SequenceNumber: &e.sequence, SuccessCode: types.SuccessCodePublished}
+	}
+}
+
+func checkSize[E any](entries []E, size func(E) int) error {
+	total := 0
+	for _, e := range entries {
+		total += size(e)
+	}
+	if total > event.MaxPublishBytes {
+		return &types.InvalidInputException{Message: new(fmt.Sprintf(
+			"The entries add up to %d bytes, and one call takes at most %d", total, event.MaxPublishBytes))}
+	}
+	return nil
+}
+
+func rawKeys(sent types.PutRawEventsRequestEntry) access.Keys {
+	keys := access.Keys{"events:SystemMetadata/ContentType": {*sent.SystemMetadata.ContentType}}
+	for key, value := range sent.Metadata {
+		keys["events:Metadata/"+key] = []string{value}
+	}
+	return keys
+}

@@ -1,0 +1,146 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"terraform-provider-eventsv2/internal/engine/report"
+)
+
+// Failure is why an attempt failed.
+type Failure struct {
+	// Message is what the service would write, and Cause what went wrong.
+	Code, Message, Cause string
+}
+
+// Retry is a batch that has failed and is not yet settled.
+type Retry struct {
+	Due time.Time `json:"-"`
+	// Events is not empty, and in order.
+	Events       []RetryEvent
+	Attempts     int
+	FirstAttempt time.Time
+	Failure      Failure
+	// Exhausted names the limit that ended the attempts. All that is then left
+	// is the dead-letter record, which has been tried DeadLetterTries times.
+	Exhausted       string `json:",omitempty"`
+	DeadLetterTries int    `json:",omitempty"`
+}
+
+// RetryEvent is an event in a Retry.
+type RetryEvent struct {
+	Seq       int64
+	RequestID string `json:",omitempty"`
+}
+
+// Outcome is the record of an event's last attempt at a subscriber. Every
+// failure has one; a first attempt that succeeds need not.
+type Outcome struct {
+	Seq, Subscriber int64 `json:"-"`
+	Status          report.Status
+	Reason          report.Reason `json:",omitempty"`
+	Attempts        int           `json:",omitempty"`
+	Failure         Failure       `json:",omitzero"`
+	NextAttempt     time.Time     `json:",omitzero"`
+	// Input is nil if it was not recorded.
+	Input *Input `json:",omitempty"`
+	// Forwarded is the id of the event that this one became on another bus.
+	Forwarded string `json:",omitempty"`
+}
+
+// Input is what a target was sent.
+type Input struct{ Payload, Parameters string }
+
+// Backlogged returns the subscribers that have something queued, to retry or to replay.
+func (r Reader) Backlogged() ([]int64, error) {
+	return collect(r, scanOne[int64], `SELECT id FROM resources WHERE kind = ? AND revoked = 0 AND (replay_cursor < replay_end
+		OR (SELECT 1 FROM queue WHERE subscriber = resources.id LIMIT 1) = 1
+		OR (SELECT 1 FROM retries WHERE subscriber = resources.id LIMIT 1) = 1)`, KindSubscriber)
+}
+
+// IsQueued reports whether an event awaits its first attempt.
+func (r Reader) IsQueued(subscriber, seq int64) (bool, error) {
+	found, err := first(r, scanOne[int64], "SELECT seq FROM queue WHERE subscriber = ? AND seq = ?", subscriber, seq)
+	return found != 0, err
+}
+
+// Dequeue removes the events from one sequence number to another, and reports whether there were any.
+func (tx *Tx) Dequeue(subscriber, from, to int64) (bool, error) {
+	count, err := tx.affect("DELETE FROM queue WHERE subscriber = ? AND seq BETWEEN ? AND ?", subscriber, from, to)
+	return count > 0, err
+}
+
+func scanRetry(rows *sql.Rows) (*Retry, error) {
+	retry, due := new(Retry), int64(0)
+	err := rows.Scan(&due, jsonValue{retry})
+	retry.Due = time.UnixMicro(due)
+	return retry, err
+}
+
+// SoonestRetries returns up to limit of a subscriber's retries, by when they are due.
+func (r Reader) SoonestRetries(subscriber int64, limit int) ([]*Retry, error) {
+	return collect(r, scanRetry, "SELECT due, body FROM retries WHERE subscriber = ? ORDER BY due LIMIT ?", subscriber, limit)
+}
+
+// OldestRetries returns up to limit of a subscriber's retries, in the order of their events.
+func (r Reader) OldestRetries(subscriber int64, limit int) ([]*Retry, error) {
+	return collect(r, scanRetry, "SELECT due, body FROM retries WHERE subscriber = ? ORDER BY seq LIMIT ?", subscriber, limit)
+}
+
+// AddRetry schedules a retry.
+func (tx *Tx) AddRetry(subscriber int64, retry *Retry) error {
+	return tx.exec("INSERT INTO retries VALUES (?, ?, ?, ?)", subscriber, retry.Events[0].Seq, retry.Due.UnixMicro(), jsonValue{retry})
+}
+
+// RemoveRetry removes a retry, and reports whether it was still there as it was read.
+func (tx *Tx) RemoveRetry(subscriber int64, retry *Retry) (bool, error) {
+	count, err := tx.affect("DELETE FROM retries WHERE subscriber = ? AND seq = ? AND due = ?", subscriber, retry.Events[0].Seq, retry.Due.UnixMicro())
+	return count > 0, err
+}
+
+const replaceOutcome = " ON CONFLICT (seq, subscriber) DO UPDATE SET body = excluded.body"
+
+// PutOutcomes records outcomes in place of earlier ones.
+func (tx *Tx) PutOutcomes(outcomes []*Outcome) error {
+	rows := make([]any, 0, 3*len(outcomes))
+	for _, outcome := range outcomes {
+		rows = append(rows, outcome.Seq, outcome.Subscriber, jsonValue{outcome})
+	}
+	return inChunks("INSERT INTO outcomes VALUES @"+replaceOutcome, 3, rows, tx.exec)
+}
+
+// Outcome returns the record of an event at a subscriber, or nil.
+func (r Reader) Outcome(subscriber, seq int64) (*Outcome, error) {
+	return first(r, scanJSON[Outcome], "SELECT body FROM outcomes WHERE seq = ? AND subscriber = ?", seq, subscriber)
+}
+
+// DropBacklog gives up all that a subscriber has queued or is retrying.
+func (tx *Tx) DropBacklog(subscriber int64, reason report.Reason) error {
+	dropped := Outcome{Subscriber: subscriber, Status: report.Dropped, Reason: reason}
+	if err := tx.exec("INSERT INTO outcomes SELECT seq, subscriber, ? FROM queue WHERE subscriber = ?"+replaceOutcome, jsonValue{dropped}, subscriber); err != nil {
+		return err
+	}
+	for {
+		retries, err := tx.OldestRetries(subscriber, 100)
+		if err != nil {
+			return err
+		}
+		if len(retries) == 0 {
+			return tx.exec("DELETE FROM queue WHERE subscriber = ?", subscriber)
+		}
+		var outcomes []*Outcome
+		for _, retry := range retries {
+			for _, event := range retry.Events {
+				outcome := dropped
+				outcome.Seq, outcome.Attempts, outcome.Failure = event.Seq, retry.Attempts, retry.Failure
+				outcomes = append(outcomes, &outcome)
+			}
+			if _, err := tx.RemoveRetry(subscriber, retry); err != nil {
+				return err
+			}
+		}
+		if err := tx.PutOutcomes(outcomes); err != nil {
+			return err
+		}
+	}
+}

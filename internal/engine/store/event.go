@@ -1,0 +1,157 @@
+package store
+
+import (
+	"database/sql"
+	"math"
+	"strconv"
+	"time"
+
+	"terraform-provider-eventsv2/internal/event"
+)
+
+// sequenceBase gives sequence numbers the service's 20 digits, so that they sort as text.
+const sequenceBase uint64 = 1e19
+
+// Event is an event on a bus.
+type Event struct {
+	event.Event
+	Seq, Bus int64
+	// Visited lists the buses that it was forwarded from.
+	Visited []int64
+	// Matched lists the subscribers whose filters it passed when it was published.
+	// Only FindEvent reads it back.
+	Matched []int64
+}
+
+// SequenceNumber spells a place in the store as the service does.
+func SequenceNumber(seq int64) string {
+	return strconv.FormatUint(sequenceBase+uint64(seq), 10)
+}
+
+// Place gives the event its position in the store.
+func (e *Event) Place(seq int64, ingested time.Time) {
+	e.Seq, e.System.SequenceNumber, e.System.IngestionTime = seq, SequenceNumber(seq), ingested.UTC()
+}
+
+// Size is about the memory that the event takes.
+func (e *Event) Size() int { return len(e.Data) + len(e.Metadata) + 400 }
+
+// Append stores events, placed in order after the head, and queues each for the subscribers that it matched.
+func (tx *Tx) Append(events []*Event) error {
+	rows := make([]any, 0, 6*len(events))
+	queue := make([]any, 0, 2*len(events))
+	for _, e := range events {
+		var seq any = e.Seq
+		rows = append(rows, seq, e.Bus, e.System.EventID, e.System.IngestionTime.UnixMicro(), appendIDs(nil, e.Matched), e.encode())
+		for _, subscriber := range e.Matched {
+			queue = append(queue, subscriber, seq)
+		}
+	}
+	if err := inChunks("INSERT INTO events VALUES @", 6, rows, tx.exec); err != nil {
+		return err
+	}
+	if err := inChunks("INSERT INTO queue VALUES @", 2, queue, tx.exec); err != nil {
+		return err
+	}
+	last := events[len(events)-1]
+	return tx.exec("UPDATE eventsv2_store SET head = ?, ingested = ?", last.Seq, last.System.IngestionTime.UnixMicro())
+}
+
+// Page bounds a read of events: those after one sequence number and up to
+// another, until there are Limit of them or they pass Bytes.
+type Page struct {
+	After, Until int64
+	Limit, Bytes int
+}
+
+// NoEnd is the Until of a page that only its size ends.
+const NoEnd = math.MaxInt64
+
+// Queued returns events that await a subscriber's first attempt, in order.
+func (r Reader) Queued(subscriber int64, page Page) ([]*Event, error) {
+	return r.events(page.Bytes, "SELECT e.seq, bus, id, ingested, body FROM queue q JOIN events e ON e.seq = q.seq "+
+		"WHERE q.subscriber = ? AND q.seq > ? AND q.seq <= ? ORDER BY q.seq LIMIT ?", subscriber, page.After, page.Until, page.Limit)
+}
+
+const selectEvent = "SELECT seq, bus, id, ingested, body FROM events "
+
+// Events returns events of a bus, in order.
+func (r Reader) Events(bus int64, page Page) ([]*Event, error) {
+	return r.events(page.Bytes, selectEvent+"WHERE bus = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?", bus, page.After, page.Until, page.Limit)
+}
+
+// EventsOf returns those events of a retry that are still retained, in order.
+func (r Reader) EventsOf(retry *Retry) ([]*Event, error) {
+	seqs := make([]any, len(retry.Events))
+	for i, e := range retry.Events {
+		seqs[i] = e.Seq
+	}
+	var events []*Event
+	err := inChunks(selectEvent+"WHERE seq IN (@) ORDER BY seq", 1, seqs, func(query string, args ...any) error {
+		chunk, err := r.events(math.MaxInt, query, args...)
+		events = append(events, chunk...)
+		return err
+	})
+	return events, err
+}
+
+// FindEvent returns the event with an id, or else the latest of a bus, or else
+// the latest of all. It returns nil if there is none.
+func (r Reader) FindEvent(id string, bus int64) (*Event, error) {
+	query, args := selectEvent, []any(nil)
+	if id != "" {
+		query, args = query+"WHERE id = ?", []any{id}
+	} else if bus != 0 {
+		query, args = query+"WHERE bus = ?", []any{bus}
+	}
+	events, err := r.events(1, query+" ORDER BY seq DESC LIMIT 1", args...)
+	if len(events) == 0 {
+		return nil, err
+	}
+	matched, err := first(r, scanOne[[]byte], "SELECT matched FROM events WHERE seq = ?", events[0].Seq)
+	events[0].Matched = decodeIDs(matched)
+	return events[0], err
+}
+
+// MatchedBetween returns the subscribers that the events after one sequence number, up to another, matched.
+func (r Reader) MatchedBetween(after, until int64) (map[int64]bool, error) {
+	subscribers := map[int64]bool{}
+	return subscribers, r.each(func(rows *sql.Rows) error {
+		var matched sql.RawBytes
+		err := rows.Scan(&matched)
+		for _, id := range decodeIDs(matched) {
+			subscribers[id] = true
+		}
+		return err
+	}, "SELECT matched FROM events WHERE seq > ? AND seq <= ? AND matched IS NOT NULL", after, until)
+}
+
+func (r Reader) events(bytes int, query string, args ...any) ([]*Event, error) {
+	var (
+		events             []*Event
+		seq, bus, ingested int64
+		id                 string
+		body               sql.RawBytes
+	)
+	columns := []any{&seq, &bus, &id, &ingested, &body}
+	err := r.each(func(rows *sql.Rows) error {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		e := &Event{Bus: bus}
+		e.System.EventID, e.System.DeliveryType = id, event.Live
+		e.Place(seq, time.UnixMicro(ingested))
+		if err := e.decode(body); err != nil {
+			return err
+		}
+		events = append(events, e)
+		if bytes -= e.Size(); bytes <= 0 {
+			return errEnough
+		}
+		return nil
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return events, nil
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+
+	"terraform-provider-eventsv2/internal/engine/report"
+)
+
+const (
+	// journalBytes is how much the store keeps of the sandbox's messages, and again of log records.
+	journalBytes = 64 << 20
+	// A page of either ends at the first of these limits.
+	pageRecords = 1000
+	pageBytes   = 4 << 20
+)
+
+// RecordMessages adds to what the sandbox's targets received, and forgets the oldest.
+func (tx *Tx) RecordMessages(messages []report.Message) error {
+	return record(tx, "deliveries", messages, func(m *report.Message) string { return m.TargetARN })
+}
+
+// RecordLogs adds to the subscribers' logs, and forgets the oldest.
+func (tx *Tx) RecordLogs(records []report.LogRecord) error {
+	return record(tx, "logs", records, func(r *report.LogRecord) string { return r.ResourceARN })
+}
+
+// Deliveries returns a page of what the sandbox's targets received.
+func (r Reader) Deliveries(request report.DeliveriesRequest) (*report.Deliveries, error) {
+	messages, next, err := page[report.Message](r, "deliveries", request.TargetARN, request.After)
+	if err != nil {
+		return nil, err
+	}
+	return &report.Deliveries{Messages: messages, Next: next}, nil
+}
+
+// Logs returns a page of log records.
+func (r Reader) Logs(request report.LogsRequest) (*report.Logs, error) {
+	records, next, err := page[report.LogRecord](r, "logs", request.SubscriberARN, request.After)
+	if err != nil {
+		return nil, err
+	}
+	return &report.Logs{Records: records, Next: next}, nil
+}
+
+func record[T any](tx *Tx, table string, records []T, subject func(*T) string) error {
+	if len(records) == 0 {
+		return nil
+	}
+	place, err := first(tx.Reader, scanOne[int64], "SELECT place FROM "+table+" ORDER BY place DESC LIMIT 1")
+	if err != nil {
+		return err
+	}
+	rows := make([]any, 0, 3*len(records))
+	for i := range records {
+		body, err := json.Marshal(&records[i])
+		if err != nil {
+			return err
+		}
+		place += int64(len(body))
+		rows = append(rows, place, []byte(subject(&records[i])), body)
+	}
+	if err := inChunks("INSERT INTO "+table+" VALUES @", 3, rows, tx.exec); err != nil || place <= journalBytes {
+		return err
+	}
+	return tx.exec("DELETE FROM "+table+" WHERE place <= ?", place-journalBytes)
+}
+
+func page[T any](r Reader, table, subject string, after int64) (records []T, next int64, err error) {
+	query, args := "SELECT place, body FROM "+table+" WHERE place > ?", []any{after}
+	if subject != "" {
+		query, args = query+" AND subject = ?", append(args, []byte(subject))
+	}
+	records = []T{}
+	var place int64
+	size := 0
+	err = r.each(func(rows *sql.Rows) error {
+		if len(records) == pageRecords || size >= pageBytes {
+			next = place
+			return errEnough
+		}
+		var body sql.RawBytes
+		if err := rows.Scan(&place, &body); err != nil {
+			return err
+		}
+		size += len(body)
+		records = append(records, *new(T))
+		return json.Unmarshal(body, &records[len(records)-1])
+	}, query+" ORDER BY place LIMIT ?", append(args, pageRecords+1)...)
+	return records, next, err
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// Every hot query has one good plan, over an index; the planner would miss it
+// on a queue whose size swings faster than its statistics. The timeout frees
+// the write lock from a node that froze while it held it.
+const postgresSettings = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off;
+	SET enable_mergejoin = off; SET jit = off; SET idle_in_transaction_session_timeout = '10s'`
+
+func connectPostgres(location string) (*sql.DB, *dialect, error) {
+	config, err := pgx.ParseConfig(location)
+	if err != nil {
+		// The driver's message quotes the URL.
+		return nil, nil, errors.New("the URL has an option that PostgreSQL does not accept, or names a file that cannot be read")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, postgresSettings)
+		return err
+	}))
+	return db, &dialect{
+		begin:        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('eventsv2'), hashtext(current_schema()))",
+		tables:       "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
+		types:        strings.NewReplacer("BLOB", "BYTEA", "TEXT", `TEXT COLLATE "C"`, " WITHOUT ROWID", "").Replace,
+		placeholders: numberPlaceholders,
+		adopt:        func(context.Context, *sql.DB) error { return nil },
+		clock:        "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
+		timeout:      30 * time.Second,
+	}, nil
+}
+
+func numberPlaceholders(query string) string {
+	parts := strings.Split(query, "?")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = "$" + strconv.Itoa(i) + parts[i]
+	}
+	return strings.Join(parts, "")
+}

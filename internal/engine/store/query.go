@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"math/bits"
+	"strings"
+)
+
+// Reader answers questions about a store, inside a write or outside.
+type Reader struct {
+	ctx     context.Context
+	store   *Store
+	prepare func(context.Context, string) (*sql.Stmt, error)
+}
+
+// databaseError marks a failure of the database, as against a write's own refusal.
+type databaseError struct{ error }
+
+func (e databaseError) Unwrap() error { return e.error }
+
+func (r Reader) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return databaseError{r.store.fault(err)}
+}
+
+// errEnough ends the reading of rows early, without failing.
+var errEnough = errors.New("enough rows")
+
+func (r Reader) each(visit func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := r.store.bound(r.ctx)
+	defer cancel()
+	statement, err := r.prepare(ctx, query)
+	if err != nil {
+		return r.fault(err)
+	}
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return r.fault(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil {
+			return r.fault(err)
+		}
+	}
+	return r.fault(rows.Err())
+}
+
+func collect[T any](r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	var values []T
+	err := r.each(func(rows *sql.Rows) error {
+		value, err := scan(rows)
+		values = append(values, value)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// first returns the first row, or the zero value if there is none.
+func first[T any](r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) (value T, err error) {
+	values, err := collect(r, scan, query, args...)
+	if len(values) > 0 {
+		value = values[0]
+	}
+	return value, err
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// inChunks runs a statement whose @ stands for a list of tuples, each of width
+// values. The lists' lengths are powers of two, so that few statements are prepared.
+func inChunks(query string, width int, values []any, run func(query string, args ...any) error) error {
+	const maxTuples = 128
+	tuple := "?"
+	if width > 1 {
+		tuple = "(?" + strings.Repeat(",?", width-1) + ")"
+	}
+	for len(values) > 0 {
+		n := min(1<<(bits.Len(uint(len(values)/width))-1), maxTuples)
+		if err := run(strings.Replace(query, "@", tuple+strings.Repeat(","+tuple, n-1), 1), values[:n*width]...); err != nil {
+			return err
+		}
+		values = values[n*width:]
+	}
+	return nil
+}
+
+func flag(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// jsonValue is a BLOB column that holds JSON, to write or to scan into.
+type jsonValue struct{ value any }
+
+func (j jsonValue) Value() (driver.Value, error) { return json.Marshal(j.value) }
+
+func (j jsonValue) Scan(column any) error {
+	text, _ := column.([]byte)
+	return json.Unmarshal(text, j.value)
+}
+
+func scanJSON[T any](rows *sql.Rows) (*T, error) {
+	value := new(T)
+	return value, rows.Scan(jsonValue{value})
+}

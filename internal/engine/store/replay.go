@@ -1,0 +1,70 @@
+package store
+
+import "time"
+
+// Replay is the part of a bus's history that a subscriber has yet to scan:
+// the events after Cursor, up to End.
+type Replay struct{ Cursor, End int64 }
+
+// Active reports whether any history is left.
+func (r Replay) Active() bool { return r.Cursor < r.End }
+
+// History returns the replay of a bus's events from start to end, both
+// included. A nil end means all that there are.
+func (r Reader) History(bus int64, start time.Time, end *time.Time) (Replay, error) {
+	state, err := r.State()
+	if err != nil {
+		return Replay{}, err
+	}
+	last := state.Head
+	if end != nil {
+		if last, err = r.lastBefore(end.Add(time.Microsecond), last); err != nil {
+			return Replay{}, err
+		}
+	}
+	var replay Replay
+	if replay.Cursor, err = r.lastBefore(start, last); err != nil {
+		return Replay{}, err
+	}
+	replay.End, err = first(r, scanOne[int64], "SELECT seq FROM events WHERE bus = ? AND seq <= ? ORDER BY seq DESC LIMIT 1", bus, last)
+	return replay, err
+}
+
+// lastBefore returns the sequence number, up to high, that parts the events
+// before a time from the rest. Times never fall as sequence numbers rise.
+func (r Reader) lastBefore(moment time.Time, high int64) (int64, error) {
+	low := int64(0)
+	for low < high {
+		middle := (low + high + 1) / 2
+		ingested, err := first(r, scanOne[int64], "SELECT ingested FROM events WHERE seq <= ? ORDER BY seq DESC LIMIT 1", middle)
+		if err != nil {
+			return 0, err
+		}
+		if time.UnixMicro(ingested).Before(moment) {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+	return low, nil
+}
+
+// Replays counts the subscribers of a bus that have history left to scan.
+func (r Reader) Replays(bus int64) (int, error) {
+	return first(r, scanOne[int], "SELECT count(*) FROM resources WHERE bus = ? AND replay_cursor < replay_end AND revoked = 0", bus)
+}
+
+// AdvanceReplay queues the events that matched between two cursors. It reports
+// false, and does nothing, if the subscriber has changed since it was read.
+func (tx *Tx) AdvanceReplay(subscriber *Resource, to int64, matched []int64) (bool, error) {
+	moved, err := tx.affect("UPDATE resources SET replay_cursor = ? WHERE id = ? AND revision = ? AND replay_cursor = ?",
+		to, subscriber.ID, subscriber.Revision, subscriber.Replay.Cursor)
+	if err != nil || moved == 0 {
+		return false, err
+	}
+	rows := make([]any, 0, 2*len(matched))
+	for _, seq := range matched {
+		rows = append(rows, subscriber.ID, seq)
+	}
+	return true, inChunks("INSERT INTO queue VALUES @", 2, rows, tx.exec)
+}

@@ -1,0 +1,117 @@
+// Package store keeps the engine's resources, events and delivery progress in
+// SQLite or PostgreSQL, with the same SQL for both.
+//
+// Reads run concurrently. Writes run one at a time across all the processes on
+// a store, so a write sees every earlier one and sequence numbers follow commit
+// order. The writes that are waiting in one process share a commit. A write is
+// on disk when Write returns.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// maxConnections bounds the pool: the writer's connection and the readers'.
+const maxConnections = 6
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	db          *sql.DB
+	dialect     *dialect
+	description string
+	prepared    sync.Map // query → *sql.Stmt, for readers
+	writer      writer
+}
+
+// dialect is all that differs between the two databases.
+type dialect struct {
+	// begin opens a transaction that holds the store's write lock.
+	begin string
+	// tables lists the tables that the database holds.
+	tables string
+	// types turns the schema's column types into the database's.
+	types func(schema string) string
+	// placeholders turns each ? of a query into the database's notation.
+	placeholders func(query string) string
+	// adopt runs once the database is known to be empty or ours.
+	adopt func(context.Context, *sql.DB) error
+	// clock reads the time in Unix microseconds, if the processes may not share one.
+	clock string
+	// reclaim gives the free pages back to the file system, if that must be asked for.
+	reclaim string
+	// timeout bounds a query or a commit, if a network could make it hang.
+	timeout time.Duration
+}
+
+// Open opens the store at a SQLite path or a postgres:// URL, and creates it
+// if need be. A store from a newer release, or a database that holds something
+// else, is refused and left as it was.
+func Open(ctx context.Context, location string) (*Store, error) {
+	if err := checkLocation(location); err != nil {
+		return nil, err
+	}
+	connect := connectSQLite
+	if isPostgres(location) {
+		connect = connectPostgres
+	}
+	s := &Store{description: Describe(location)}
+	var err error
+	if s.db, s.dialect, err = connect(location); err != nil {
+		return nil, s.fault(err)
+	}
+	s.db.SetMaxOpenConns(maxConnections)
+	s.db.SetMaxIdleConns(maxConnections)
+	if err := s.migrate(ctx); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close waits for the commit in progress and releases the database.
+func (s *Store) Close() error {
+	s.writer.turn.Lock()
+	defer s.writer.turn.Unlock()
+	s.writer.disconnect()
+	return s.fault(s.db.Close())
+}
+
+// Read returns a view of what is committed. Each of its calls sees the latest state.
+func (s *Store) Read(ctx context.Context) Reader {
+	return Reader{ctx: ctx, store: s, prepare: s.prepareShared}
+}
+
+func (s *Store) prepareShared(ctx context.Context, query string) (*sql.Stmt, error) {
+	cached, found := s.prepared.Load(query)
+	if !found {
+		statement, err := s.db.PrepareContext(ctx, s.dialect.placeholders(query))
+		if err != nil {
+			return nil, err
+		}
+		if cached, found = s.prepared.LoadOrStore(query, statement); found {
+			_ = statement.Close()
+		}
+	}
+	statement, _ := cached.(*sql.Stmt)
+	return statement, nil
+}
+
+// bound limits a call to the database. SQLite's calls end by themselves, and a
+// context that can be cancelled would cost a goroutine for each.
+func (s *Store) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.dialect.timeout == 0 {
+		return context.WithoutCancel(ctx), func() {}
+	}
+	return context.WithTimeout(ctx, s.dialect.timeout)
+}
+
+func (s *Store) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("store %s: %w", s.description, err)
+}
