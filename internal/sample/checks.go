@@ -7,6 +7,9 @@ var (
 		"A `test_event` has a name of its own and stands for one publish API: `source`, `detail_type` and `detail` for "+
 			"PutEvents, or `data`, `metadata` and `content_type` for PutRawEvents. It is an event that publishing would accept, "+
 			"except that an `aws.` source stands for an event from an event source.")
+	unpublishable = check("event-invalid", "Event cannot be published",
+		"An `eventsv2_event` gives the arguments of one publish API, and is an event that the bus accepts: its JSON is valid, "+
+			"its content type is supported, it keeps to the limits on lengths and size, and its source does not start with `aws.`.")
 	notMatched = check("test-event-not-matched", "Test event does not match the filters",
 		"A `test_event` passes every filter, unless its `expect_match` is false. In a PutEvents envelope, `region` is the bus's "+
 			"and `account` is the delivery role's. Test events are not run while a filter or an expression does not parse.")
@@ -30,7 +33,7 @@ func check(id, summary, rule string) *finding.Check {
 	return &finding.Check{ID: id, Severity: finding.Error, Stage: finding.Sample, Summary: summary, Rule: rule}
 }
 
-// Checks lists the checks that Prove applies.
+// Checks lists the checks that Prove and CheckPublishable apply.
 func Checks() []*finding.Check {
-	return []*finding.Check{invalid, notMatched, matched, expressionFailed, payloadDiffers, refused}
+	return []*finding.Check{invalid, notMatched, matched, expressionFailed, payloadDiffers, refused, unpublishable}
 }

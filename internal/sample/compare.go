@@ -19,6 +19,8 @@ const (
 	longestPayload   = 1000
 	longestValue     = 80
 	differencesShown = 5
+	// textContext is how many like characters come before a difference in text.
+	textContext = 20
 )
 
 // difference is one place where a payload is not as expected. An empty got or want is no value.
@@ -51,7 +53,8 @@ func compareText(expected, payload string) difference {
 	for same < min(len(got), len(want)) && got[same] == want[same] {
 		same++
 	}
-	return difference{fmt.Sprintf("character %d", same+1), strconv.Quote(string(got[same:])), strconv.Quote(string(want[same:]))}
+	from := max(0, same-textContext)
+	return difference{fmt.Sprintf("character %d", same+1), strconv.Quote(string(got[from:])), strconv.Quote(string(want[from:]))}
 }
 
 func decode(text string) (value any, ok bool) {

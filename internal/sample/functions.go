@@ -68,33 +68,36 @@ func Matches(patternText, document string) (bool, error) {
 	return parsed.Matches(document), nil
 }
 
-// Evaluate returns the JSON of a {% %} expression's result, or null for no value.
+// Evaluate returns the JSON of a {% %} expression's result, or nil for no value.
 // $events is bound to eventJSON as it is written: an envelope, an array of them
 // for the targets that see a batch, or any other JSON.
-func Evaluate(expression, eventJSON string) (string, error) {
+func Evaluate(expression, eventJSON string) (*string, error) {
 	source, ok := target.Expression(expression)
 	if !ok {
-		return "", &ArgumentError{0, errors.New("the expression must start with {% and end with %}, with no white space or line break around them")}
+		return nil, &ArgumentError{0, errors.New("the expression must start with {% and end with %}, with no white space or line break around them")}
 	}
 	compiled, err := jsonata.Compile(source)
 	if err != nil {
-		return "", &ArgumentError{0, fmt.Errorf("the expression does not parse: %w", err)}
+		return nil, &ArgumentError{0, fmt.Errorf("the expression does not parse: %w", err)}
 	}
 	if err := checkJSON(1, "the event", eventJSON); err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := checkEnvelopes(eventJSON); err != nil {
-		return "", &ArgumentError{1, err}
+		return nil, &ArgumentError{1, err}
 	}
 	value, err := compiled.Evaluate(nil, route.FixedEnv(jsonata.FromJSON(eventJSON)))
 	if err != nil {
-		return "", &ArgumentError{0, fmt.Errorf("the expression failed: %w", err)}
+		return nil, &ArgumentError{0, fmt.Errorf("the expression failed: %w", err)}
+	}
+	if value == nil {
+		return nil, nil
 	}
 	result, err := jsonata.AppendJSON(nil, value)
 	if err != nil {
-		return "", &ArgumentError{0, fmt.Errorf("the expression's result is not JSON: %w", err)}
+		return nil, &ArgumentError{0, fmt.Errorf("the expression's result is not JSON: %w", err)}
 	}
-	return string(result), nil
+	return new(string(result)), nil
 }
 
 // checkEnvelopes refuses what is meant as an envelope, or a batch of them, and is

@@ -26,9 +26,9 @@ func Prove(in *eventbridgev2.CreateSubscriberInput, events []Event, unknown find
 	var findings finding.List
 	named := map[string]bool{}
 	for i, sample := range events {
-		t := &testEvent{Event: sample, index: i, path: finding.At("TestEvent").Index(i), unknown: unknown}
+		t := &described{Event: sample, subject: fmt.Sprintf("Test event %d", i+1), path: finding.At("TestEvent").Index(i), unknown: unknown}
 		if t.Name != nil {
-			if named[*t.Name] {
+			if t.subject = fmt.Sprintf("Test event %q", *t.Name); named[*t.Name] {
 				findings = append(findings, t.report(invalid, "Name", "has the name of an earlier one.", "Give each test event its own name."))
 			}
 			named[*t.Name] = true
@@ -46,11 +46,11 @@ func Prove(in *eventbridgev2.CreateSubscriberInput, events []Event, unknown find
 	return findings
 }
 
-func (t *testEvent) expectsMatch() bool {
+func (t *described) expectsMatch() bool {
 	return t.ExpectMatch == nil || *t.ExpectMatch
 }
 
-func (s *subscriber) prove(t *testEvent, ev *event.Event) finding.List {
+func (s *subscriber) prove(t *described, ev *event.Event) finding.List {
 	filter, mismatch, certain := s.match(t, ev)
 	switch {
 	case mismatch != nil && t.expectsMatch():
@@ -70,7 +70,7 @@ func (s *subscriber) prove(t *testEvent, ev *event.Event) finding.List {
 
 // match returns the first filter that is sure to fail. If there is none, certain
 // says whether every filter is sure to pass.
-func (s *subscriber) match(t *testEvent, ev *event.Event) (_ route.Filter, _ *route.Mismatch, certain bool) {
+func (s *subscriber) match(t *described, ev *event.Event) (_ route.Filter, _ *route.Mismatch, certain bool) {
 	certain = !s.unknown.Within(filtersPath)
 	for _, filter := range s.rehearsal.Filters() {
 		if !t.knowsScope(filter.Scope) {
@@ -97,7 +97,7 @@ func (s *subscriber) restsOnStandIn(filter route.Filter, mismatch *route.Mismatc
 	})
 }
 
-func (s *subscriber) deliver(t *testEvent, ev *event.Event) finding.List {
+func (s *subscriber) deliver(t *described, ev *event.Event) finding.List {
 	unknown := s.unknown
 	if ev.System.Source != "" {
 		unknown = slices.Concat(unknown, s.undecided())
@@ -121,57 +121,10 @@ func (s *subscriber) deliver(t *testEvent, ev *event.Event) finding.List {
 	return findings
 }
 
-// result is a trial with only the faults that no unknown value can put right.
-type result struct {
-	route.Trial
-	failures     []*target.Failure
-	violations   []target.Violation
-	knowsPayload bool
-}
-
-func (s *subscriber) try(ev *event.Event, unknown finding.Unknown) result {
-	r := result{Trial: s.rehearsal.Try(ev)}
-	// What failed to resolve is as good as unknown to the target's rules.
-	unresolved := slices.Clip(unknown)
-	for _, failure := range r.Failures {
-		if !unknown.At(failure.Path) {
-			r.failures = append(r.failures, failure)
-		}
-		unresolved = append(unresolved, failure.Path)
-	}
-	r.knowsPayload = s.knowsPayload(unresolved)
-	if p := r.Entry.Parameters.Lambda; s.target.Kind == target.Lambda && unknown.At(invokePath.Member("LambdaParameters", "InvocationType")) {
-		r.Entry.Parameters.Lambda = synchronous(p)
-	}
-	for _, violation := range s.target.CheckEntry(&r.Entry) {
-		if violation.Path = s.configured(violation.Path); violation.Path != nil || r.knowsPayload {
-			r.violations = append(r.violations, violation)
-		}
-	}
-	r.violations = target.Certain(r.violations, unresolved)
-	return r
-}
-
-// synchronous returns the block with the invocation type that allows the larger payload.
-func synchronous(block *types.LambdaParameters) *types.LambdaParameters {
-	var favourable types.LambdaParameters
-	if block != nil {
-		favourable = *block
-	}
-	favourable.InvocationType = types.InvocationTypeRequestResponse
-	return &favourable
-}
-
-// faults reports whether the result has a fault at this member.
-func (r result) faults(path finding.Path) bool {
-	return slices.ContainsFunc(r.failures, func(f *target.Failure) bool { return slices.Equal(f.Path, path) }) ||
-		slices.ContainsFunc(r.violations, func(v target.Violation) bool { return slices.Equal(v.Path, path) })
-}
-
-func (s *subscriber) comparePayload(t *testEvent, ev *event.Event, trial route.Trial) finding.List {
+func (s *subscriber) comparePayload(t *described, ev *event.Event, trial route.Trial) finding.List {
 	differ := func(trial route.Trial) []difference {
 		return slices.DeleteFunc(compare(*t.ExpectPayload, trial.Entry.Payload, trial.Text), func(d difference) bool {
-			return ev.System.Source != "" && s.holdsStandIn(d.got)
+			return ev.System.Source != "" && s.comesFromStandIn(d)
 		})
 	}
 	differences := differ(trial)
@@ -190,9 +143,10 @@ func (s *subscriber) comparePayload(t *testEvent, ev *event.Event, trial route.T
 		fmt.Sprintf("reaches the target as:\n\n  %s\n\n%s", show(trial.Entry.Payload, longestPayload), list(differences)), fix)}
 }
 
-func (s *subscriber) holdsStandIn(text string) bool {
+// comesFromStandIn reports whether the real region or account might turn one string into the other.
+func (s *subscriber) comesFromStandIn(d difference) bool {
 	for _, value := range s.standIns {
-		if strings.Contains(text, value) {
+		if strings.HasPrefix(d.got, `"`) && strings.HasPrefix(d.want, `"`) && strings.Contains(d.got, value) {
 			return true
 		}
 	}

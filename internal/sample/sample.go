@@ -36,22 +36,53 @@ type Event struct {
 	ExpectPayload *string
 }
 
-// testEvent is an Event in its place among a subscriber's.
-type testEvent struct {
+// PutEventsEntry returns the entry that publishes an event that has a Source.
+func (e Event) PutEventsEntry() types.PutEventsRequestEntry {
+	entry := types.PutEventsRequestEntry{Source: e.Source, DetailType: e.DetailType, Detail: e.Detail}
+	if e.EventGroupId != nil || e.DeduplicationId != nil {
+		entry.SystemMetadata = &types.PutEventsSystemMetadata{EventGroupId: e.EventGroupId, DeduplicationId: e.DeduplicationId}
+	}
+	return entry
+}
+
+// PutRawEventsEntry returns the entry that publishes an event that has Data. It is JSON unless it says otherwise.
+func (e Event) PutRawEventsEntry() types.PutRawEventsRequestEntry {
+	return types.PutRawEventsRequestEntry{
+		Data:     []byte(aws.ToString(e.Data)),
+		Metadata: e.Metadata,
+		SystemMetadata: &types.PutRawEventsSystemMetadata{
+			ContentType:  cmp.Or(e.ContentType, new(event.ContentTypeJSON)),
+			EventGroupId: e.EventGroupId, DeduplicationId: e.DeduplicationId,
+		},
+	}
+}
+
+// CheckPublishable returns why the bus would refuse an event that is really to be
+// published. Paths, in findings and in unknown, start at the event's own members.
+func CheckPublishable(e Event, unknown finding.Unknown) finding.List {
+	_, findings := (&described{Event: e, subject: "The event", published: true, unknown: unknown}).build(event.FixedReceipt())
+	return findings
+}
+
+// described is an Event in its place in a configuration.
+type described struct {
 	Event
-	index int
-	path  finding.Path
-	// unknown is the whole subscriber's.
+	// subject starts each message about it.
+	subject string
+	// published is set if it is really sent to a bus, as a test event never is.
+	published bool
+	path      finding.Path
+	// unknown is the whole resource's.
 	unknown finding.Unknown
 }
 
 // knows reports whether all of these members are known, be they set or not.
-func (t *testEvent) knows(members ...string) bool {
+func (t *described) knows(members ...string) bool {
 	return !slices.ContainsFunc(members, func(member string) bool { return t.unknown.Within(t.path.Member(member)) })
 }
 
 // knowsScope reports whether all that a filter of this scope reads is known.
-func (t *testEvent) knowsScope(scope types.FilterScope) bool {
+func (t *described) knowsScope(scope types.FilterScope) bool {
 	switch scope {
 	case types.FilterScopeData:
 		return t.knows("Source", "DetailType", "Detail", "Data", "ContentType")
@@ -62,37 +93,37 @@ func (t *testEvent) knowsScope(scope types.FilterScope) bool {
 	}
 }
 
-func (t *testEvent) knowsEvent() bool {
+func (t *described) knowsEvent() bool {
 	return t.knowsScope(types.FilterScopeData) && t.knowsScope(types.FilterScopeMetadata) && t.knowsScope(types.FilterScopeSystemMetadata)
 }
 
-// String names the test event in a message.
-func (t *testEvent) String() string {
-	if t.Name == nil {
-		return fmt.Sprintf("Test event %d", t.index+1)
-	}
-	return fmt.Sprintf("Test event %q", *t.Name)
-}
-
 // report returns a finding at a member, or at the block if member is "". The
-// predicate completes a sentence that starts with the test event's name.
-func (t *testEvent) report(check *finding.Check, member, predicate, fix string) finding.Finding {
+// predicate completes a sentence that starts with the subject.
+func (t *described) report(check *finding.Check, member, predicate, fix string) finding.Finding {
 	path := t.path
 	if member != "" {
 		path = path.Member(member)
 	}
-	return check.At(path, t.String()+" "+predicate, fix)
+	return check.At(path, t.subject+" "+predicate, fix)
+}
+
+// malformed returns the finding of an event that cannot be published.
+func (t *described) malformed(member, predicate, fix string) finding.List {
+	if t.published {
+		return finding.List{t.report(unpublishable, member, predicate, fix)}
+	}
+	return finding.List{t.report(invalid, member, predicate, fix)}
 }
 
 const eitherAPI = "Give source, detail_type and detail for a PutEvents event, or data, and perhaps metadata and content_type, for a PutRawEvents event."
 
 // build returns the event on the bus, with stand-ins for unknown members. It
-// returns nil if the test event is malformed, or if not even its API is known.
-func (t *testEvent) build(receipt event.Receipt) (*event.Event, finding.List) {
+// returns nil if it is malformed, or if not even its API is known.
+func (t *described) build(receipt event.Receipt) (*event.Event, finding.List) {
 	classic := t.Source != nil || t.DetailType != nil || t.Detail != nil
 	raw := t.Data != nil || t.ContentType != nil || len(t.Metadata) > 0
 	malformed := func(predicate string) (*event.Event, finding.List) {
-		return nil, finding.List{t.report(invalid, "", predicate, eitherAPI)}
+		return nil, t.malformed("", predicate, eitherAPI)
 	}
 	mayBeClassic := classic || !t.knows("Source") || !t.knows("DetailType")
 	mayBeRaw := raw || !t.knows("Data")
@@ -100,7 +131,7 @@ func (t *testEvent) build(receipt event.Receipt) (*event.Event, finding.List) {
 	case classic && raw:
 		return malformed("mixes the arguments of both publish APIs.")
 	case !mayBeClassic && !mayBeRaw:
-		return malformed("describes no event.")
+		return malformed("has the arguments of neither publish API.")
 	case classic && t.Source == nil && t.knows("Source"):
 		return malformed("has no source.")
 	case classic && t.DetailType == nil && t.knows("DetailType"):
@@ -117,11 +148,11 @@ func (t *testEvent) build(receipt event.Receipt) (*event.Event, finding.List) {
 	}
 	ev, size, err := publish(receipt)
 	if refusal, ok := errors.AsType[*event.Refusal](err); ok {
-		return nil, finding.List{t.refused(refusal)}
+		return nil, t.refused(refusal)
 	}
 	if size > event.MaxPublishBytes {
-		return nil, finding.List{t.report(invalid, "",
-			fmt.Sprintf("has %d bytes, and one publish call takes at most %d.", size, event.MaxPublishBytes), "Use a smaller event.")}
+		return nil, t.malformed("",
+			fmt.Sprintf("has %d bytes, and one publish call takes at most %d.", size, event.MaxPublishBytes), "Use a smaller event.")
 	}
 	return ev, nil
 }
@@ -129,25 +160,24 @@ func (t *testEvent) build(receipt event.Receipt) (*event.Event, finding.List) {
 // standIn is valid in every member that it may stand in for.
 const standIn = "0"
 
-func (t *testEvent) putEvents(receipt event.Receipt) (*event.Event, int, error) {
-	entry := types.PutEventsRequestEntry{
-		Source: cmp.Or(t.Source, new(standIn)), DetailType: cmp.Or(t.DetailType, new(standIn)), Detail: t.Detail,
-		SystemMetadata: &types.PutEventsSystemMetadata{EventGroupId: t.EventGroupId, DeduplicationId: t.DeduplicationId},
+func (t *described) putEvents(receipt event.Receipt) (*event.Event, int, error) {
+	entry := t.PutEventsEntry()
+	entry.Source, entry.DetailType = cmp.Or(entry.Source, new(standIn)), cmp.Or(entry.DetailType, new(standIn))
+	publish := event.FromEventSource
+	if t.published {
+		publish = event.FromPutEvents
 	}
-	ev, err := event.FromEventSource(entry, receipt)
+	ev, err := publish(entry, receipt)
 	return ev, event.PutEventsSize(entry), err
 }
 
-func (t *testEvent) putRawEvents(receipt event.Receipt) (*event.Event, int, error) {
-	entry := types.PutRawEventsRequestEntry{
-		Data: []byte(*cmp.Or(t.Data, new(standIn))),
-		SystemMetadata: &types.PutRawEventsSystemMetadata{
-			ContentType:  cmp.Or(t.ContentType, new(event.ContentTypeJSON)),
-			EventGroupId: t.EventGroupId, DeduplicationId: t.DeduplicationId,
-		},
+func (t *described) putRawEvents(receipt event.Receipt) (*event.Event, int, error) {
+	entry := t.PutRawEventsEntry()
+	if t.Data == nil {
+		entry.Data = []byte(standIn)
 	}
-	if t.knows("Metadata") {
-		entry.Metadata = t.Metadata
+	if !t.knows("Metadata") {
+		entry.Metadata = nil
 	}
 	if !t.knows("ContentType") {
 		entry.SystemMetadata.ContentType = new(event.ContentTypeBinary)
@@ -156,7 +186,7 @@ func (t *testEvent) putRawEvents(receipt event.Receipt) (*event.Event, int, erro
 	return ev, event.PutRawEventsSize(entry), err
 }
 
-func (t *testEvent) refused(refusal *event.Refusal) finding.Finding {
+func (t *described) refused(refusal *event.Refusal) finding.List {
 	reason, fix := refusal.Message, "Change it to an event that the bus accepts."
 	switch refusal.Member {
 	case "Detail":
@@ -165,7 +195,7 @@ func (t *testEvent) refused(refusal *event.Refusal) finding.Finding {
 		reason = fmt.Sprintf("%s: %s", reason, event.CheckJSON(aws.ToString(t.Data)))
 		fix = fmt.Sprintf("Build it with jsonencode(), or set content_type to %q.", event.ContentTypeBinary)
 	}
-	return t.report(invalid, refusal.Member, "could not be published. "+sentence(reason), fix)
+	return t.malformed(refusal.Member, "could not be published. "+sentence(reason), fix)
 }
 
 // sentence ends text with one full stop.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"terraform-provider-eventsv2/internal/finding"
@@ -104,10 +105,14 @@ type checker struct {
 }
 
 func (c *checker) parameters(parameters *Parameters) {
-	if name := c.spec.name; name != nil && c.target.ARN != "" && !name.allows(c.target.Name) {
+	name := c.target.Name
+	if c.target.FIFO() {
+		name = strings.TrimSuffix(name, ".fifo") + "_fifo" // The suffix counts, and has the only dot allowed.
+	}
+	if c.spec.name != nil && c.target.ARN != "" && !c.spec.name.allows(name) {
 		c.violations = append(c.violations, Violation{
 			InvalidTargetName, finding.At("InvokeConfiguration", "TargetArn"),
-			fmt.Sprintf("No %s can be named %q: a name has %s.", c.spec.Name, c.target.Name, name),
+			fmt.Sprintf("No %s can be named %q: a name has %s.", c.spec.Name, c.target.Name, c.spec.name),
 			"Give the ARN of one resource. It is not a pattern.",
 		})
 	}

@@ -20,7 +20,7 @@ var sqsSpec = Spec{
 	DefaultBatch: 10, MaxBatch: 10, Binary: AsBase64,
 	service:         "sqs",
 	resource:        whole(`(?P<name>[^:/]+)`),
-	name:            newGrammar(1, 80, `[^\w.-]`, "letters, digits, underscores and hyphens, counting a final .fifo"),
+	name:            newGrammar(1, 80, `[^\w-]`, "letters, digits, underscores and hyphens, counting a final .fifo"),
 	limits:          Limits{Batch: 256 * kib, Entry: mib},
 	actions:         []string{"sqs:SendMessage"},
 	checkParameters: checkSQS,
