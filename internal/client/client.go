@@ -1,0 +1,92 @@
+// Package client is the one way to the service, for the provider and the
+// command line. It builds the AWS SDK's client for AWS, for an endpoint or for
+// the bundled engine, which differs from the others only in its HTTP transport.
+//
+// A Client is safe for concurrent use.
+package client
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+
+	"terraform-provider-eventsv2/internal/engine"
+)
+
+// The bundled engine's defaults.
+const (
+	DefaultStore   = engine.DefaultStore
+	DefaultAccount = "123456789012"
+)
+
+// BackendAWS is the Backend of a client that talks to AWS itself.
+const BackendAWS = "AWS"
+
+// Config says where a client's calls go, and as whom. Empty values come from the SDK's usual sources.
+type Config struct {
+	Region, Profile, Endpoint, AccountID string
+	AssumeRole                           *AssumeRole
+	AllowedAccountIDs                    []string
+	// MaxRetries is how often a call is repeated after its first attempt.
+	MaxRetries *int
+	// Local selects the bundled engine. Profile and AssumeRole then serve only its real targets.
+	Local *Local
+	// Version is the program's, for the user agent.
+	Version string
+}
+
+// AssumeRole is a role to assume before any call.
+type AssumeRole struct {
+	RoleARN, SessionName, ExternalID, Policy, SourceIdentity string
+	Duration                                                 time.Duration
+	PolicyARNs, TransitiveTagKeys                            []string
+	Tags                                                     map[string]string
+}
+
+// Client is the SDK's client, with the bundled engine's reports beside the API's operations.
+type Client struct {
+	*eventbridgev2.Client
+	caller  engine.Caller
+	backend string
+	account *account
+	// local is nil unless the engine runs in this process.
+	local *inProcess
+}
+
+// New builds a client. It makes no network call and opens no store.
+func New(ctx context.Context, config Config) (*Client, error) {
+	switch {
+	case config.Local != nil && config.Endpoint != "":
+		return nil, errors.New("an endpoint and the local engine exclude each other")
+	case config.MaxRetries != nil && *config.MaxRetries < 0:
+		return nil, errors.New("max_retries must not be negative")
+	case config.Local != nil:
+		return newLocal(config)
+	default:
+		return newRemote(ctx, config)
+	}
+}
+
+// Region is the region that calls go to.
+func (c *Client) Region() string { return c.caller.Region }
+
+// Partition is the region's partition.
+func (c *Client) Partition() string { return c.caller.Partition }
+
+// Backend says where calls go: BackendAWS, "endpoint <URL>" or "local store <path or URL>". It holds no password.
+func (c *Client) Backend() string { return c.backend }
+
+// Account returns the caller's account: the configured one or the assumed
+// role's, or else the default for the bundled engine, "" for an endpoint, and
+// the answer of STS for AWS. It fails if that account is not an allowed one.
+func (c *Client) Account(ctx context.Context) (string, error) { return c.account.get(ctx) }
+
+// Close closes the local store, if it was opened.
+func (c *Client) Close() error {
+	if c.local == nil {
+		return nil
+	}
+	return c.local.close()
+}

@@ -1,0 +1,159 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	smithyendpoints "github.com/aws/smithy-go/endpoints"
+	"github.com/aws/smithy-go/middleware"
+
+	"terraform-provider-eventsv2/internal/engine"
+	"terraform-provider-eventsv2/internal/server"
+)
+
+// Local configures the bundled engine.
+type Local struct {
+	// Store is a SQLite path or a postgres:// URL.
+	Store string
+	// MustExist refuses to create a SQLite file.
+	MustExist bool
+	engine.TargetSettings
+}
+
+// Location is the store to use: the given one, or else EVENTSV2_STORE, or else the default.
+func (l Local) Location() string {
+	return cmp.Or(l.Store, os.Getenv("EVENTSV2_STORE"), DefaultStore)
+}
+
+// inProcessHost is never dialled.
+const inProcessHost = "engine.invalid"
+
+func newLocal(config Config) (*Client, error) {
+	if err := config.Local.Validate(); err != nil {
+		return nil, err
+	}
+	caller, err := server.NewCaller(localRegion(config), cmp.Or(config.AccountID, DefaultAccount))
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		caller:  caller,
+		backend: "local store " + engine.DescribeStore(config.Local.Location()),
+		account: &account{configured: caller.Account, allowed: config.AllowedAccountIDs},
+		local:   &inProcess{config: config, caller: caller},
+	}
+	// Without credentials the SDK signs nothing, and without an aws.Config it reads no setting of the user's.
+	c.Client = eventbridgev2.New(eventbridgev2.Options{
+		Region:             caller.Region,
+		BaseEndpoint:       aws.String("http://" + inProcessHost),
+		EndpointResolverV2: c.local,
+		HTTPClient:         c.local,
+		Retryer:            aws.NopRetryer{},
+		APIOptions:         []func(*middleware.Stack) error{c.addReadiness, skipNetworkWork},
+	})
+	return c, nil
+}
+
+func localRegion(config Config) string {
+	return cmp.Or(config.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), server.DefaultRegion)
+}
+
+// skipNetworkWork drops the steps whose results nobody reads in process.
+func skipNetworkWork(stack *middleware.Stack) error {
+	_, hashErr := stack.Finalize.Remove("ComputePayloadHash")
+	_, agentErr := stack.Build.Remove("UserAgent")
+	return errors.Join(hashErr, agentErr)
+}
+
+// OpenEngine opens the store that config.Local names. Only a real or routed
+// target makes the engine read the user's AWS settings.
+func OpenEngine(ctx context.Context, config Config, logger *slog.Logger) (*engine.Engine, error) {
+	return engine.Open(ctx, engine.Config{
+		Store:          config.Local.Location(),
+		MustExist:      config.Local.MustExist,
+		TargetSettings: config.Local.TargetSettings,
+		Logger:         logger,
+		AWSConfig: func(ctx context.Context) (aws.Config, error) {
+			config.Region = localRegion(config)
+			cfg, err := loadAWS(ctx, config)
+			switch {
+			case err != nil:
+				return cfg, err
+			case !hasCredentials(cfg) && staysOnThisMachine(config.Local.TargetSettings):
+				cfg.Credentials = placeholderCredentials("")
+			case config.AssumeRole != nil:
+				cfg.Credentials = config.AssumeRole.credentials(sts.NewFromConfig(cfg))
+			}
+			return cfg, nil
+		},
+	})
+}
+
+// staysOnThisMachine reports whether no target call can need credentials that AWS would accept.
+func staysOnThisMachine(settings engine.TargetSettings) bool {
+	return isLoopback(settings.Endpoint) || settings.Endpoint == "" && settings.Targets != engine.TargetsAWS
+}
+
+// inProcess is an HTTP client that calls the engine's handler directly.
+type inProcess struct {
+	config Config
+	caller engine.Caller
+
+	mu      sync.Mutex
+	engine  *engine.Engine
+	handler http.Handler
+	closed  bool
+}
+
+// open opens the store on the first call, and again on the next if that failed.
+func (p *inProcess) open(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return errors.New("the client is closed")
+	}
+	if p.engine != nil {
+		return nil
+	}
+	opened, err := OpenEngine(ctx, p.config, nil)
+	if err != nil {
+		return err
+	}
+	p.engine, p.handler = opened, server.New(opened, server.InProcess(p.caller))
+	return nil
+}
+
+func (p *inProcess) close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wasClosed := p.closed
+	if p.closed = true; wasClosed || p.engine == nil {
+		return nil
+	}
+	return p.engine.Close()
+}
+
+// Do answers a request, after open has succeeded.
+func (p *inProcess) Do(request *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	p.handler.ServeHTTP(recorder, request)
+	if err := request.Context().Err(); err != nil && recorder.Code == http.StatusInternalServerError {
+		return nil, err
+	}
+	return recorder.Result(), nil
+}
+
+// ResolveEndpoint stands in for the SDK's rules, which would parse each request's ARN to arrive at a constant.
+func (*inProcess) ResolveEndpoint(context.Context, eventbridgev2.EndpointParameters) (smithyendpoints.Endpoint, error) {
+	return smithyendpoints.Endpoint{URI: url.URL{Scheme: "http", Host: inProcessHost}}, nil
+}

@@ -1,0 +1,100 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"terraform-provider-eventsv2/internal/server"
+)
+
+func newRemote(ctx context.Context, config Config) (*Client, error) {
+	cfg, err := loadAWS(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	endpoint := cmp.Or(config.Endpoint, aws.ToString(eventbridgev2.NewFromConfig(cfg).Options().BaseEndpoint))
+	c := &Client{backend: BackendAWS, account: &account{configured: config.AccountID, allowed: config.AllowedAccountIDs}}
+	if endpoint != "" {
+		if endpoint, err = normalizeEndpoint(endpoint); err != nil {
+			return nil, err
+		}
+		c.backend = "endpoint " + endpoint
+	}
+
+	if config.AssumeRole != nil {
+		role, err := arn.Parse(config.AssumeRole.RoleARN)
+		if err != nil {
+			return nil, fmt.Errorf("the role to assume, %q, is not an ARN", config.AssumeRole.RoleARN)
+		}
+		if config.AccountID != "" && config.AccountID != role.AccountID {
+			return nil, fmt.Errorf("account_id is %s, but the role to assume belongs to account %s", config.AccountID, role.AccountID)
+		}
+		c.account.configured = role.AccountID
+	}
+
+	if isLoopback(endpoint) {
+		cfg.Region = cmp.Or(cfg.Region, server.DefaultRegion)
+	} else if cfg.Region == "" {
+		return nil, errors.New("no region is set: give region, or set AWS_REGION")
+	}
+	if c.caller, err = server.NewCaller(cfg.Region, c.account.configured); err != nil {
+		return nil, err
+	}
+
+	retryer := newRetryer(config.MaxRetries, cfg.RetryMaxAttempts)
+	tokenService := func(cfg aws.Config) *sts.Client {
+		return sts.NewFromConfig(cfg, func(o *sts.Options) { o.Retryer, o.RetryMaxAttempts = retryer, 0 })
+	}
+	switch {
+	case isLoopback(endpoint) && !hasCredentials(cfg):
+		cfg.Credentials = placeholderCredentials(c.account.configured)
+	case config.AssumeRole != nil:
+		cfg.Credentials = config.AssumeRole.credentials(tokenService(cfg))
+	case endpoint == "":
+		c.account.ask = func(ctx context.Context) (string, error) {
+			identity, err := tokenService(cfg).GetCallerIdentity(ctx, nil)
+			if err != nil {
+				return "", err
+			}
+			return aws.ToString(identity.Account), nil
+		}
+	}
+
+	c.Client = eventbridgev2.NewFromConfig(cfg, func(o *eventbridgev2.Options) {
+		o.Retryer, o.RetryMaxAttempts = retryer, 0
+		o.APIOptions = append(o.APIOptions, c.addReadiness)
+		if endpoint != "" {
+			// The SDK refuses an endpoint together with either setting, and the URL has already chosen.
+			o.BaseEndpoint = &endpoint
+			o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
+			o.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
+		}
+	})
+	return c, nil
+}
+
+// normalizeEndpoint never quotes a bad URL, which may hold a password.
+func normalizeEndpoint(endpoint string) (string, error) {
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" {
+		return "", errors.New("the endpoint must be an http:// or https:// URL, such as http://127.0.0.1:4010")
+	}
+	if strings.ContainsAny(endpoint, "@?#") {
+		return "", errors.New("the endpoint's URL must have no user, password, query or fragment")
+	}
+	return strings.TrimRight(parsed.String(), "/"), nil
+}
+
+func isLoopback(endpoint string) bool {
+	parsed, err := url.Parse(endpoint)
+	return err == nil && server.IsLoopback(parsed.Hostname())
+}

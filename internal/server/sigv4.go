@@ -1,0 +1,139 @@
+package server
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+)
+
+// maxClockSkew is how far a signature's time may lie from ours, as on AWS.
+const maxClockSkew = 5 * time.Minute
+
+// minSecretLength keeps a captured signature from giving its secret away to guessing.
+const minSecretLength = 16
+
+// Keys holds access keys by ID.
+type Keys map[string]aws.Credentials
+
+// ParseKeys reads keys spelt ID:SECRET or ID:SECRET:ACCOUNT, separated by white
+// space or commas. A line that starts with # is a comment. No error quotes a key.
+func ParseKeys(text string) (Keys, error) {
+	keys := Keys{}
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		for entry := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
+			id, rest, _ := strings.Cut(entry, ":")
+			secret, account, namesAccount := strings.Cut(rest, ":")
+			_, taken := keys[id]
+			switch number := len(keys) + 1; {
+			case id == "" || strings.Contains(id, "/") || secret == "":
+				return nil, fmt.Errorf("key %d is not ID:SECRET or ID:SECRET:ACCOUNT", number)
+			case len(secret) < minSecretLength:
+				return nil, fmt.Errorf("key %d has a secret of fewer than %d characters", number, minSecretLength)
+			case namesAccount && !accountID.MatchString(account):
+				return nil, fmt.Errorf("key %d has an account that is not 12 digits", number)
+			case taken:
+				return nil, fmt.Errorf("key %d repeats an earlier ID", number)
+			}
+			keys[id] = aws.Credentials{AccessKeyID: id, SecretAccessKey: secret, AccountID: account}
+		}
+	}
+	if len(keys) == 0 {
+		return nil, errors.New("there is no key")
+	}
+	return keys, nil
+}
+
+// Signed admits requests that carry a Signature Version 4 of one of the keys.
+func Signed(identity Identity, keys Keys) Gate {
+	return func(r *http.Request, readBody func() ([]byte, error)) (Visitor, error) {
+		claim, ok := parseAuthorization(r.Header.Get("Authorization"))
+		signedAt, err := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
+		if !ok || err != nil {
+			return Visitor{}, errors.New("this server needs requests signed with Signature Version 4 and one of its access keys")
+		}
+		if time.Since(signedAt).Abs() > maxClockSkew {
+			return Visitor{}, fmt.Errorf("the request was signed at %s, more than %s from the server's clock", signedAt.Format(time.RFC3339), maxClockSkew)
+		}
+		key, ok := keys[claim.keyID]
+		if !ok {
+			return Visitor{}, errBadSignature
+		}
+		body, err := readBody()
+		if err != nil {
+			return Visitor{}, err
+		}
+		if !claim.verify(r, body, key, signedAt) {
+			return Visitor{}, errBadSignature
+		}
+		caller, err := identity.caller(claim.region, key.AccountID)
+		return Visitor{Caller: caller, confined: key.AccountID != ""}, err
+	}
+}
+
+var errBadSignature = errors.New("the request's signature does not match any access key of this server")
+
+// authorization is what a request claims in its Authorization header.
+type authorization struct {
+	keyID, region, service, signedHeaders, signature string
+}
+
+func parseAuthorization(header string) (authorization, bool) {
+	var claim authorization
+	fields, ok := strings.CutPrefix(header, "AWS4-HMAC-SHA256 ")
+	if !ok {
+		return claim, false
+	}
+	for field := range strings.SplitSeq(fields, ",") {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(field), "="); name {
+		case "Credential":
+			if scope := strings.Split(value, "/"); len(scope) == 5 {
+				claim.keyID, claim.region, claim.service = scope[0], scope[2], scope[3]
+			}
+		case "SignedHeaders":
+			claim.signedHeaders = value
+		case "Signature":
+			claim.signature = value
+		}
+	}
+	return claim, claim.keyID != "" && claim.signature != ""
+}
+
+// verify signs the request again. The signer always covers the host, the date
+// and the body that arrived, so a claim that leaves one of them out cannot match.
+func (a authorization) verify(r *http.Request, body []byte, key aws.Credentials, signedAt time.Time) bool {
+	again := &http.Request{
+		Method: r.Method,
+		Host:   r.Host,
+		URL:    &url.URL{Host: r.Host, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery},
+		Header: http.Header{},
+	}
+	for name := range strings.SplitSeq(a.signedHeaders, ";") {
+		switch name {
+		case "host":
+		case "content-length":
+			again.ContentLength = r.ContentLength
+		default:
+			again.Header[http.CanonicalHeaderKey(name)] = slices.Clone(r.Header.Values(name))
+		}
+	}
+	hash := sha256.Sum256(body)
+	// A signer caches a key for each region that it sees, so a shared one would grow at a stranger's will.
+	if err := v4.NewSigner().SignHTTP(r.Context(), key, again, hex.EncodeToString(hash[:]), a.service, a.region, signedAt); err != nil {
+		return false
+	}
+	expected, _ := parseAuthorization(again.Header.Get("Authorization"))
+	return subtle.ConstantTimeCompare([]byte(expected.signature), []byte(a.signature)) == 1
+}
