@@ -1,0 +1,78 @@
+package invoke
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
+	classictypes "github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/aws/smithy-go/middleware"
+
+	"terraform-provider-eventsv2/internal/target"
+)
+
+func putClassicEvents(ctx context.Context, s *session, call *target.Call) target.Result {
+	convert := func(_ int, entry *target.Entry) (classictypes.PutEventsRequestEntry, error) {
+		e := entry.PutEventsEntry()
+		return classictypes.PutEventsRequestEntry{
+			EventBusName: &call.Target.ARN, Source: e.Source, DetailType: e.DetailType, Detail: e.Detail, Resources: e.Resources, Time: e.Time,
+		}, nil
+	}
+	return sendBatch(call, convert, func(batch []classictypes.PutEventsRequestEntry) (middleware.Metadata, []entryError, error) {
+		out, err := s.classicBus().PutEvents(ctx, &eventbridge.PutEventsInput{Entries: batch})
+		if err != nil {
+			return middleware.Metadata{}, nil, err
+		}
+		return out.ResultMetadata, byPosition(out.Entries, func(r classictypes.PutEventsResultEntry) (_, _ *string) {
+			return r.ErrorCode, r.ErrorMessage
+		}), nil
+	})
+}
+
+// forward publishes to a custom bus, each run of events through the API that it came by.
+func forward(ctx context.Context, s *session, call *target.Call) target.Result {
+	run := func(entries []target.Entry) int {
+		length := 1
+		for length < len(entries) && (entries[length].Source == "") == (entries[0].Source == "") {
+			length++
+		}
+		return length
+	}
+	return inParts(call, run, func(part *target.Call) target.Result {
+		if part.Entries[0].Source == "" {
+			return putRawEvents(ctx, s, part)
+		}
+		return putEvents(ctx, s, part)
+	})
+}
+
+func putEvents(ctx context.Context, s *session, call *target.Call) target.Result {
+	convert := func(_ int, entry *target.Entry) (types.PutEventsRequestEntry, error) {
+		return entry.PutEventsEntry(), nil
+	}
+	return sendBatch(call, convert, func(batch []types.PutEventsRequestEntry) (middleware.Metadata, []entryError, error) {
+		out, err := s.customBus().PutEvents(ctx, &eventbridgev2.PutEventsInput{EventBusArn: &call.Target.ARN, Entries: batch})
+		if err != nil {
+			return middleware.Metadata{}, nil, err
+		}
+		return out.ResultMetadata, byPosition(out.Entries, func(r types.PutEventsResultEntry) (_, _ *string) {
+			return r.ErrorCode, r.ErrorMessage
+		}), nil
+	})
+}
+
+func putRawEvents(ctx context.Context, s *session, call *target.Call) target.Result {
+	convert := func(_ int, entry *target.Entry) (types.PutRawEventsRequestEntry, error) {
+		return entry.PutRawEventsEntry(), nil
+	}
+	return sendBatch(call, convert, func(batch []types.PutRawEventsRequestEntry) (middleware.Metadata, []entryError, error) {
+		out, err := s.customBus().PutRawEvents(ctx, &eventbridgev2.PutRawEventsInput{EventBusArn: &call.Target.ARN, Entries: batch})
+		if err != nil {
+			return middleware.Metadata{}, nil, err
+		}
+		return out.ResultMetadata, byPosition(out.Entries, func(r types.PutRawEventsResultEntry) (_, _ *string) {
+			return r.ErrorCode, r.ErrorMessage
+		}), nil
+	})
+}

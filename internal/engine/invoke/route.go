@@ -1,0 +1,98 @@
+package invoke
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/tidwall/gjson"
+
+	"terraform-provider-eventsv2/internal/target"
+)
+
+// runtimePath is where Lambda's runtime interface emulator takes invocations.
+const runtimePath = "/2015-03-31/functions/function/invocations"
+
+// localRoute is the URL that stands in for one target.
+type localRoute struct {
+	url string
+	// runtime is held during a call to runtimePath, which breaks under two at once.
+	runtime chan struct{}
+}
+
+// invokeRoute takes a URL with a path for a handler, and uses it as it is. One
+// without is the address of a server that stands in for the target's service.
+func (v *Invoker) invokeRoute(ctx context.Context, route *localRoute, call *target.Call) target.Result {
+	parsed, err := url.Parse(route.url)
+	if err != nil {
+		return refused(err)
+	}
+	t, bare, origin := &call.Target, strings.Trim(parsed.RequestURI(), "/") == "", strings.TrimRight(route.url, "/")
+	switch {
+	case t.Kind == target.Lambda && bare:
+		// A 404 means that nothing ran, so it is safe to try the next.
+		var result target.Result
+		for _, path := range []string{runtimePath, "/2015-03-31/functions/" + url.PathEscape(t.ARN) + "/invocations", "/"} {
+			if result = v.callRuntime(ctx, route, call, origin+path); result.HTTPStatus != http.StatusNotFound {
+				break
+			}
+		}
+		return result
+	case t.Kind == target.Lambda:
+		return v.callRuntime(ctx, route, call, route.url)
+	case t.Kind == target.APIGateway && bare:
+		return v.callHandler(ctx, call, gatewayMethod(t), origin+gatewayPath(t))
+	case t.Kind == target.APIGateway:
+		return v.callHandler(ctx, call, gatewayMethod(t), route.url)
+	case t.Kind == target.APIDestination && bare:
+		p := cmp.Or(call.Entries[0].Parameters.HTTP, &types.HttpParameters{})
+		return v.callHandler(ctx, call, http.MethodPost, origin+strings.Repeat("/"+placeholder, len(p.PathParameterValues)))
+	case bare:
+		return v.invokeService(ctx, v.session(sessionKey{region: v.region(call), emulator: origin, account: t.Account}), call)
+	}
+	return inParts(call, func([]target.Entry) int { return 1 }, func(part *target.Call) target.Result {
+		return v.callHandler(ctx, part, http.MethodPost, route.url)
+	})
+}
+
+func (v *Invoker) callHandler(ctx context.Context, call *target.Call, method, endpoint string) target.Result {
+	request, err := newRequest(ctx, &call.Target, &call.Entries[0], method, endpoint)
+	if err != nil {
+		return failed(call, err)
+	}
+	return v.exchange(call, request, maxEndpointBytes).quoted()
+}
+
+func (v *Invoker) callRuntime(ctx context.Context, route *localRoute, call *target.Call, endpoint string) target.Result {
+	entry := &call.Entries[0]
+	request, err := newRequest(ctx, &call.Target, entry, http.MethodPost, endpoint)
+	if err != nil {
+		return failed(call, err)
+	}
+	request.Header.Set("X-Amz-Invocation-Type", string(invocationType(entry)))
+	if p := entry.Parameters.Lambda; p != nil && p.Qualifier != nil {
+		addQuery(request.URL, map[string]string{"Qualifier": aws.ToString(p.Qualifier)})
+	}
+	if request.URL.Path == runtimePath {
+		if err := acquire(ctx, route.runtime); err != nil {
+			return failed(call, err)
+		}
+		defer func() { <-route.runtime }()
+	}
+	answer := v.exchange(call, request, maxResponseBytes+1)
+	if answer.Failure != nil {
+		return answer.quoted()
+	}
+	if answer.cutShort != nil && entry.Parameters.Synchronous() {
+		answer.Failure = failed(call, answer.cutShort).Failure
+		return answer.Result
+	}
+	// The runtime interface emulator reports an error in the body alone.
+	threw := answer.header.Get("X-Amz-Function-Error") != "" || strings.HasPrefix(answer.body, "Task timed out after") ||
+		gjson.Get(answer.body, "errorType").Exists() && gjson.Get(answer.body, "errorMessage").Exists()
+	return functionResult(answer.Result, entry, threw, answer.body)
+}
