@@ -114,9 +114,9 @@ func TestParameters(t *testing.T) {
 }
 
 func TestTimeoutIsClamped(t *testing.T) {
-	for expression, seconds := range map[string]time.Duration{"12": 12, "'7'": 7, "2.9": 2, "0": 1, "-5": 1, "1e300": 30, "$events.none": 30} {
+	for expression, seconds := range map[string]float64{"12": 12, "'7'": 7, "2.9": 2, "0": 1, "-5": 1, "1e300": 30, "$events.none": 30} {
 		call, failure := deliver(compile(t, subscriber{arn: function, members: `"InvocationTimeoutSeconds":"{% ` + expression + ` %}"`}), raw("e1", "1"))
-		if failure != nil || call.Timeout != seconds*time.Second {
+		if failure != nil || call.Timeout.Seconds() != seconds {
 			t.Errorf("%s: %+v, %v", expression, call, failure)
 		}
 	}

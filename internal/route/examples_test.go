@@ -88,6 +88,7 @@ func TestExamples(t *testing.T) {
 				t.Fatal(failure)
 			}
 			if call.Target.ARN != *in.InvokeConfiguration.TargetArn || call.RoleARN != *in.InvokeConfiguration.RoleArn ||
+				call.Target.Region != example.Context.Region || call.Target.Account != example.Context.Account ||
 				len(call.Entries) != 1 || !cmp.Equal(call.Entries[0].EventIDs, []string{"e1"}) {
 				t.Fatalf("call %+v", call)
 			}

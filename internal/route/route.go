@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 
@@ -52,8 +53,14 @@ func Compile(in *eventbridgev2.CreateSubscriberInput) (*Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p := in.InvokeConfiguration.UniversalTargetParameters; to.Kind == target.Universal && (p == nil || p.Input == nil) {
-		return nil, errors.New("UniversalTargetParameters.Input is missing")
+	if to.Kind == target.Universal {
+		if p := in.InvokeConfiguration.UniversalTargetParameters; p == nil || p.Input == nil {
+			return nil, errors.New("UniversalTargetParameters.Input is missing")
+		}
+		// The action is called where the subscriber is: in its bus's region and its role's account.
+		bus, _ := arn.Parse(aws.ToString(in.EventBusArn))
+		role, _ := arn.Parse(aws.ToString(in.InvokeConfiguration.RoleArn))
+		to.Region, to.Account = bus.Region, role.AccountID
 	}
 	return compile(in, to)
 }

@@ -28,16 +28,23 @@ func counterpart(ev *event.Event) *event.Event {
 	return other
 }
 
-// withOtherAPI adds to a fix that the member would have worked with the other publish API, if so.
-func (s *subscriber) withOtherAPI(ev *event.Event, unknown finding.Unknown, path finding.Path, fix string) string {
+// otherAPIHint returns a function that says so if a member at fault would have
+// worked with the other publish API, and otherwise gives "".
+func (s *subscriber) otherAPIHint(ev *event.Event, unknown finding.Unknown) func(finding.Path) string {
 	other := counterpart(ev)
-	switch {
-	case path == nil || other == nil || s.try(other, unknown).faults(path):
-		return fix
-	case ev.System.Source != "":
-		return "The expression fits a PutRawEvents event. In a PutEvents event, your fields are under $events.Data.detail. " + fix
-	default:
-		return "The expression fits a PutEvents event. A PutRawEvents event has no envelope: your fields are directly under $events.Data. " + fix
+	if other == nil {
+		return func(finding.Path) string { return "" }
+	}
+	result := s.try(other, unknown)
+	return func(path finding.Path) string {
+		switch {
+		case path == nil || result.faults(path):
+			return ""
+		case ev.System.Source != "":
+			return "The expression fits a PutRawEvents event. In a PutEvents event, your fields are under $events.Data.detail. "
+		default:
+			return "The expression fits a PutEvents event. A PutRawEvents event has no envelope: your fields are directly under $events.Data. "
+		}
 	}
 }
 

@@ -104,19 +104,27 @@ func (s *subscriber) deliver(t *described, ev *event.Event) finding.List {
 	}
 	result := s.try(ev, unknown)
 	var findings finding.List
+	if len(result.failures)+len(result.violations) > 0 {
+		findings = t.faults(result, s.otherAPIHint(ev, unknown))
+	}
+	if t.ExpectPayload != nil && result.knowsPayload {
+		findings = append(findings, s.comparePayload(t, ev, result.Trial)...)
+	}
+	return findings
+}
+
+func (t *described) faults(result result, hint func(finding.Path) string) finding.List {
+	var findings finding.List
 	for _, failure := range result.failures {
 		findings = append(findings, t.report(expressionFailed, "", "would not be delivered. "+failure.Cause,
-			s.withOtherAPI(ev, unknown, failure.Path, "Correct the expression, or filter such events out.")))
+			hint(failure.Path)+"Correct the expression, or filter such events out."))
 	}
 	for _, violation := range result.violations {
 		message := "would be refused. " + violation.Message
 		if violation.Path != nil {
 			message = fmt.Sprintf("would be refused because of %s. %s", violation.Path, violation.Message)
 		}
-		findings = append(findings, t.report(refused, "", message, s.withOtherAPI(ev, unknown, violation.Path, violation.Fix)))
-	}
-	if t.ExpectPayload != nil && result.knowsPayload {
-		findings = append(findings, s.comparePayload(t, ev, result.Trial)...)
+		findings = append(findings, t.report(refused, "", message, hint(violation.Path)+violation.Fix))
 	}
 	return findings
 }
@@ -133,10 +141,12 @@ func (s *subscriber) comparePayload(t *described, ev *event.Event, trial route.T
 	}
 	fix := "Correct the expression or expect_payload."
 	if strings.HasPrefix(trial.Entry.Payload, "[") && !strings.HasPrefix(strings.TrimSpace(*t.ExpectPayload), "[") {
-		if s.target.Kind == target.Lambda {
+		switch s.target.Kind {
+		case target.Lambda:
 			fix = "A function receives an array of payloads unless max_batch_size is 1. " + fix
-		} else if s.target.Kind == target.StepFunctions {
+		case target.StepFunctions:
 			fix = "A state machine receives an array of payloads, even of one. " + fix
+		default:
 		}
 	}
 	return finding.List{t.report(payloadDiffers, "ExpectPayload",

@@ -29,7 +29,7 @@ type Event struct {
 	Data, ContentType *string
 	Metadata          map[string]string
 
-	EventGroupId, DeduplicationId *string //nolint:staticcheck // Members are mapped to attributes by the API's spelling.
+	EventGroupId, DeduplicationId *string
 
 	// ExpectMatch defaults to true.
 	ExpectMatch   *bool

@@ -19,7 +19,6 @@ import (
 var (
 	busARNPath      = finding.At("EventBusArn")
 	invokePath      = finding.At("InvokeConfiguration")
-	targetARNPath   = invokePath.Member("TargetArn")
 	roleARNPath     = invokePath.Member("RoleArn")
 	filtersPath     = finding.At("FilterConfiguration", "Filters")
 	transformerPath = finding.At("Transformer")

@@ -11,7 +11,8 @@ import (
 type Target struct {
 	Kind Kind
 	ARN  string
-	// Partition, Region and Account are the ARN's. A universal target has only a partition.
+	// Partition, Region and Account are the ARN's. That of a universal target has only
+	// a partition; in a Call, it has the subscriber's region and account.
 	Partition, Region, Account string
 	// Name is the resource's name; for API Gateway, the API's id.
 	Name string

@@ -93,7 +93,10 @@ func checkSQSBody(c *checker, entry *Entry) {
 
 // sqsText reports whether text keeps to the characters of XML 1.0, as SQS requires.
 func sqsText(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF
-	})
+	for i := range len(text) {
+		if c := text[i]; c < ' ' && c != '\t' && c != '\n' && c != '\r' {
+			return false
+		}
+	}
+	return !strings.Contains(text, "\uFFFE") && !strings.Contains(text, "\uFFFF")
 }
