@@ -20,9 +20,14 @@ var (
 		Summary: "Name is used by two blocks",
 		Rule:    "Message attributes are a map in the API, so two blocks with one `name` would lose one of them." + unskippable,
 	}
+	nameAmbiguous = &finding.Check{
+		ID: "name-ambiguous", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Both a name and a name prefix are given",
+		Rule:    "A subscriber has `name` or `name_prefix`, not both." + unskippable,
+	}
 )
 
-// Checks lists the faults that Decode reports.
+// Checks lists the faults that keep attributes from becoming a request.
 func Checks() []*finding.Check {
-	return []*finding.Check{valueMalformed, blockRepeated, nameRepeated}
+	return []*finding.Check{valueMalformed, blockRepeated, nameRepeated, nameAmbiguous}
 }

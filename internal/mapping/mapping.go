@@ -102,7 +102,7 @@ func lookUp(object Object, member string) (name string, value any) {
 	if present && value != nil && !IsUnknown(value) {
 		return name, value
 	}
-	if member == "Name" && object[NamePrefix] != nil && !IsUnknown(object[NamePrefix]) {
+	if member == "Name" && object[NamePrefix] != nil {
 		return NamePrefix, object[NamePrefix]
 	}
 	other := snakeCase(member)

@@ -3,6 +3,8 @@ package mapping
 import (
 	"crypto/rand"
 	"strings"
+
+	"terraform-provider-eventsv2/internal/finding"
 )
 
 // NamePrefix is the attribute that stands in for a name, so that a replacement
@@ -20,4 +22,19 @@ func GenerateName(prefix string) string {
 // sampleName is as valid as any name that GenerateName will return, and is the same in every plan.
 func sampleName(prefix string) string {
 	return prefix + strings.Repeat("0", NameSuffixLength)
+}
+
+// CheckName refuses a configuration that has both a name and a prefix. A plan or a state may hold both.
+func CheckName(config Object) finding.List {
+	_, hasName := config["name"].(string)
+	_, hasPrefix := config[NamePrefix].(string)
+	if !hasName || !hasPrefix {
+		return nil
+	}
+	return finding.List{nameAmbiguous.At(finding.At("NamePrefix"), "Only one of name and name_prefix can be set.", "Remove one of them.")}
+}
+
+// Generated reports whether GenerateName could have returned name for prefix.
+func Generated(name, prefix string) bool {
+	return strings.HasPrefix(name, prefix) && len(name) == len(prefix)+NameSuffixLength
 }

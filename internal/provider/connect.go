@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-eventsv2/internal/client"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/lifecycle"
+	"terraform-provider-eventsv2/internal/rules"
+)
+
+const localVariable = "EVENTSV2_LOCAL"
+
+// connect builds the connection that the provider's arguments and the environment ask for.
+func connect(ctx context.Context, attributes mapping.Object, version string) (*lifecycle.Connection, diag.Diagnostics) {
+	conn := &lifecycle.Connection{
+		DefaultTags:      mapping.Get(attributes, "default_tags", "tags"),
+		WarningsAsErrors: attributes["warnings_as_errors"] == true,
+	}
+	config, diags := readSettings(attributes)
+	if diags.HasError() || !destinationKnown(attributes) {
+		return conn, diags
+	}
+	fail := func(err error) (*lifecycle.Connection, diag.Diagnostics) {
+		return nil, append(diags, lifecycle.Failure("configure the provider", err))
+	}
+
+	// A value that is not understood must not fall through to AWS.
+	forceLocal, err := strconv.ParseBool(cmp.Or(os.Getenv(localVariable), "0"))
+	if err != nil {
+		return fail(fmt.Errorf("%s must be 1 or 0, not %q", localVariable, os.Getenv(localVariable)))
+	}
+	if forceLocal && config.Local == nil {
+		config.Local, config.Endpoint = &client.Local{}, ""
+		diags.AddWarning(localVariable+" is set: eventsv2 resources live in the bundled engine",
+			"This provider will not reach AWS, but every other provider in the configuration still does.")
+	}
+
+	config.Version = version
+	if conn.Client, err = client.New(ctx, config); err != nil {
+		return fail(err)
+	}
+	account, err := conn.Account(ctx)
+	if err != nil {
+		return fail(err)
+	}
+	conn.Caller = rules.Context{Partition: conn.Partition(), Region: conn.Region(), Account: account}
+	conn.Local = config.Local != nil
+	return conn, diags
+}
+
+// destinationKnown reports whether every argument that decides where calls go, and as whom, is known.
+func destinationKnown(attributes mapping.Object) bool {
+	destination := maps.Clone(attributes)
+	delete(destination, "default_tags")
+	delete(destination, "warnings_as_errors")
+	return mapping.IsWhollyKnown(destination)
+}

@@ -1,0 +1,93 @@
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-eventsv2/internal/client"
+	"terraform-provider-eventsv2/internal/engine/report"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/field"
+	"terraform-provider-eventsv2/internal/provider/lifecycle"
+	"terraform-provider-eventsv2/internal/sample"
+)
+
+// publish sends the event through the API that its arguments belong to, and returns its id.
+func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.Object, deadline time.Time) (string, error) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+
+	bus := new(mapping.Text(arguments, "event_bus_arn"))
+	described, _ := lifecycle.Request[sample.Event](arguments)
+	var results []types.PutEventsResultEntry
+	err := conn.Write(ctx, func() error {
+		if described.Data == nil {
+			output, err := conn.PutEvents(ctx, &eventbridgev2.PutEventsInput{EventBusArn: bus, Entries: []types.PutEventsRequestEntry{described.PutEventsEntry()}})
+			if err == nil {
+				results = output.Entries
+			}
+			return err
+		}
+		output, err := conn.PutRawEvents(ctx, &eventbridgev2.PutRawEventsInput{EventBusArn: bus, Entries: []types.PutRawEventsRequestEntry{described.PutRawEventsEntry()}})
+		if err == nil && len(output.Entries) > 0 {
+			results = append(results, types.PutEventsResultEntry(output.Entries[0]))
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case len(results) == 0:
+		return "", errors.New("the service's answer has no result for the event")
+	case results[0].ErrorCode != nil:
+		return "", fmt.Errorf("%s: %s", *results[0].ErrorCode, aws.ToString(results[0].ErrorMessage))
+	default:
+		return aws.ToString(results[0].EventId), nil
+	}
+}
+
+// settle returns the outcomes attribute. It only ever warns: a failed create
+// would have Terraform publish the event a second time.
+func settle(ctx context.Context, conn *lifecycle.Connection, eventID string, deadline time.Time) (outcomes any, diags diag.Diagnostics) {
+	trace, err := conn.Settle(ctx, report.SettleRequest{EventID: eventID, Timeout: max(time.Until(deadline), time.Millisecond)})
+	if err != nil {
+		if !errors.Is(err, client.ErrNotEngine) {
+			diags.AddWarning("The event was published, but its outcomes are not known", err.Error())
+		}
+		return nil, diags
+	}
+
+	byName := mapping.Object{}
+	var pending []string
+	for _, outcome := range trace.Outcomes {
+		name := outcome.SubscriberName
+		if byName[name] != nil {
+			name = outcome.SubscriberARN
+		}
+		if byName[name] != nil {
+			continue
+		}
+		attributes := mapping.Encode(&outcome)
+		attributes["attempts"] = field.Number(outcome.Attempts)
+		byName[name] = attributes
+		if outcome.Status == report.Pending {
+			pending = append(pending, name+": "+outcome.Explanation)
+		}
+	}
+	switch {
+	case trace.Notice != "":
+		diags.AddWarning("The event was published, but this provider delivers nothing", trace.Notice)
+	case !trace.Settled:
+		diags.AddWarning("The event is still pending", strings.Join(pending, "\n")+
+			"\n\nShorten retry_delay in the provider's local block, or raise timeouts.create.")
+	}
+	return byName, diags
+}

@@ -1,0 +1,125 @@
+// Package lifecycle is what every managed object has in common: planning,
+// retries and waits, tags, import, listing, and knowing where it lives. A Kind
+// supplies the rest, which is its fields and its API calls.
+package lifecycle
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/field"
+	"terraform-provider-eventsv2/internal/rules"
+)
+
+// Kind describes one type of object. Each call makes a single attempt: retrying is this package's job.
+type Kind struct {
+	// Name is the type's name without the provider's prefix, such as "event_bus".
+	Name string
+	// Noun is how diagnostics speak of it.
+	Noun        string
+	Description string
+	Fields      field.List
+	// Key is the attribute whose ARN identifies the object.
+	Key string
+	// Resource is the type that such an ARN names, such as "event-busv2".
+	Resource string
+	Timeout  time.Duration
+	// Asynchronous objects pass through CREATING, UPDATING and DELETING in their "state" attribute.
+	Asynchronous bool
+
+	// Inspect checks a configuration.
+	Inspect func(config mapping.Object, caller rules.Context) finding.List
+	// AlsoChanged, if set, names arguments to send although their values compare equal.
+	AlsoChanged func(prior, planned mapping.Object) []string
+	// Plan, if set, completes a plan and reports what needs the clock or the prior state.
+	Plan func(context.Context, *Connection, *Change) finding.List
+	// Adopt rewrites another provider's attributes as ours.
+	Adopt func(foreign mapping.Object) mapping.Object
+
+	Create func(context.Context, *Connection, *Change) (arn string, err error)
+	// Read is given what Terraform knows of the object, if anything, and returns what the service has.
+	Read   func(ctx context.Context, conn *Connection, arn string, known mapping.Object) (mapping.Object, error)
+	Update func(ctx context.Context, conn *Connection, arn string, change *Change) error
+	Delete func(ctx context.Context, conn *Connection, arn string, prior mapping.Object) error
+	// List is nil for a kind that has no data source and no list resource.
+	List func(context.Context, *Connection, Filter) iter.Seq2[Summary, error]
+}
+
+// Change is one object's step from its prior state to its planned one.
+type Change struct {
+	// Config is what the user wrote, with the provider's default tags. Requests are
+	// built from it and not from the plan, so that no default is ever sent.
+	Config mapping.Object
+	// Prior is nil for a new object.
+	Prior   mapping.Object
+	Planned mapping.Object
+	// Changed names the arguments that an update must send.
+	Changed []string
+	// Replace lists the attributes that force a replacement.
+	Replace path.Paths
+	// ClientToken is the same in every attempt at a create.
+	ClientToken string
+}
+
+// Has reports whether the update must send the argument.
+func (c *Change) Has(name string) bool {
+	return slices.Contains(c.Changed, name)
+}
+
+// Clearing returns what an update must send: the changed arguments, with the given
+// values for those that were removed, since the service keeps what an update leaves out.
+func (c *Change) Clearing(cleared mapping.Object) mapping.Object {
+	sent := mapping.Object{}
+	for _, name := range c.Changed {
+		if sent[name] = c.Config[name]; sent[name] == nil {
+			sent[name] = cleared[name]
+		}
+	}
+	return sent
+}
+
+// ReplaceIfRevoked plans the replacement of an object that the bus's owner has revoked, and reports whether it did.
+func (c *Change) ReplaceIfRevoked() bool {
+	revoked := c.Prior["revoked"] == true
+	c.Planned["revoked"] = false
+	if revoked {
+		c.Replace.Append(path.Root("revoked"))
+	}
+	return revoked
+}
+
+// Request decodes attribute values whose faults validation has already reported.
+func Request[Input any](attributes mapping.Object) (*Input, finding.Unknown) {
+	input := new(Input)
+	unknown, _ := mapping.Decode(attributes, input)
+	return input, unknown
+}
+
+// Adopt is a Kind's Adopt, by way of the request that the attributes stand for.
+func Adopt[Input any](foreign mapping.Object) mapping.Object {
+	input, _ := Request[Input](foreign)
+	return mapping.Encode(input)
+}
+
+func (k *Kind) changed(prior, planned mapping.Object) []string {
+	names := k.Fields.Changed(prior, planned)
+	if k.AlsoChanged != nil {
+		names = append(names, k.AlsoChanged(prior, planned)...)
+	}
+	return names
+}
+
+func (k *Kind) tagged() bool {
+	return k.Fields.Has(tagsAll)
+}
+
+// label names an object in a diagnostic.
+func (k *Kind) label(object mapping.Object) string {
+	return Label(k.Noun, object)
+}

@@ -1,0 +1,96 @@
+package lifecycle
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/field"
+)
+
+func (r *managed) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	prior := field.Object(req.State.Raw)
+	r.kind.store(prior, &resp.State.Raw, resp.Identity)
+	if r.conn.Client == nil {
+		resp.Diagnostics.AddWarning("Resources were not refreshed", "Drift cannot be seen while "+ErrNotConfigured.Error()+".")
+		return
+	}
+	ctx, cancel := r.withTimeout(ctx, prior, "read")
+	defer cancel()
+
+	objectARN := mapping.Text(prior, r.kind.Key)
+	lives := loadHome(ctx, req.Private, &resp.Diagnostics)
+	here := r.conn.here(objectARN, lives.Created)
+	remote, err := r.kind.find(ctx, r.conn, objectARN, prior, lives.doubt())
+	switch {
+	case IsNotFound(err) && lives.differsFrom(here):
+		resp.Diagnostics.Append(Failure("find "+r.kind.label(prior), errElsewhere(lives, here)))
+	case IsNotFound(err), remote["state"] == "DELETING":
+		resp.State.RemoveResource(ctx)
+	case err != nil:
+		resp.Diagnostics.Append(Failure("read "+r.kind.label(prior), err))
+	default:
+		r.kind.store(r.kind.state(r.conn, prior, remote), &resp.State.Raw, resp.Identity)
+		here.save(ctx, resp.Private, &resp.Diagnostics)
+	}
+}
+
+// state is the resource's state once remote has been read. Of an object being imported, prior has only the key.
+func (k *Kind) state(conn *Connection, prior, remote mapping.Object) mapping.Object {
+	var state mapping.Object
+	if len(prior) > 1 {
+		state = k.Fields.Refresh(prior, remote)
+	} else {
+		state = k.Fields.Import(remote)
+	}
+	state[Timeouts] = prior[Timeouts]
+	if k.tagged() {
+		conn.refreshOwnTags(state)
+	}
+	return state
+}
+
+// find reads an object, waiting out an incomplete answer, and not-found for as long as that is in doubt.
+func (k *Kind) find(ctx context.Context, conn *Connection, objectARN string, known mapping.Object, doubt time.Duration) (remote mapping.Object, err error) {
+	err = persist(ctx, conn.readPatience(doubt), func() error {
+		remote, err = k.read(ctx, conn, objectARN, known)
+		return err
+	})
+	return remote, err
+}
+
+// read is one attempt at an object and its tags.
+func (k *Kind) read(ctx context.Context, conn *Connection, objectARN string, known mapping.Object) (mapping.Object, error) {
+	remote, err := k.Read(ctx, conn, objectARN, known)
+	if err != nil {
+		return nil, err
+	}
+	remote[k.Key] = objectARN
+	if !k.tagged() {
+		return remote, nil
+	}
+	if mapping.Text(remote, "name") == "" {
+		return nil, errIncomplete
+	}
+	remote[tagsAll], err = conn.readTags(ctx, objectARN)
+	// Only its owner may read an object's tags, but a data source can name a shared bus.
+	if parsed, _ := arn.Parse(objectARN); is[*types.AccessDeniedException](err) && known == nil && parsed.AccountID != conn.Caller.Account {
+		return remote, nil
+	}
+	return remote, err
+}
+
+func (k *Kind) checkARN(text string) error {
+	parsed, err := arn.Parse(text)
+	if err != nil || parsed.Service != "events" || !strings.HasPrefix(parsed.Resource, k.Resource+"/") {
+		return fmt.Errorf("%q is not of the form arn:<partition>:events:<region>:<account>:%s/…/<id>. "+
+			"An ARN cannot be worked out from a name: a data source or `terraform query` finds it", text, k.Resource)
+	}
+	return nil
+}

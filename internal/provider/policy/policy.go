@@ -1,0 +1,102 @@
+// Package policy is eventsv2_resource_policy: its fields and its API calls.
+//
+// Every write names the revision that it expects, so that it never overwrites
+// or deletes a policy that Terraform has not seen.
+package policy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	awspolicy "github.com/hashicorp/awspolicyequivalence"
+
+	"terraform-provider-eventsv2/internal/inspect"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/field"
+	"terraform-provider-eventsv2/internal/provider/lifecycle"
+)
+
+// noPolicy is the expected revision of a write that may only create.
+const noPolicy = "NO_POLICY"
+
+// Kind describes the policy that a bus's owner writes.
+func Kind() *lifecycle.Kind {
+	return &lifecycle.Kind{
+		Name: "resource_policy", Noun: "resource policy", Key: "resource_arn", Resource: "event-busv2",
+		Description: "The `default` policy of a bus, which admits other accounts. AWS RAM keeps a second policy, which this resource leaves alone.",
+		Fields: field.Of("PutResourcePolicyInput",
+			field.String("resource_arn", "The bus.").Required().CreateOnly(),
+			field.String("policy", "The policy, as JSON. It is compared by meaning.").Required().SameIf(samePolicy),
+			field.String("revision_id", "Changes with every write.").Volatile(),
+		),
+		Timeout: 10 * time.Minute,
+		Inspect: inspect.ResourcePolicy,
+		Adopt:   lifecycle.Adopt[eventbridgev2.PutResourcePolicyInput],
+		Create:  create, Read: read, Update: update, Delete: remove,
+	}
+}
+
+func samePolicy(a, b string) bool {
+	if field.SameJSON(a, b) {
+		return true
+	}
+	same, err := awspolicy.PoliciesAreEquivalent(a, b)
+	return err == nil && same
+}
+
+func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (string, error) {
+	arn := mapping.Text(change.Config, "resource_arn")
+	// Looking first is what lets put take a later conflict for its own lost answer.
+	switch _, err := read(ctx, conn, arn, nil); {
+	case err == nil:
+		return "", errors.New("the bus already has a policy. Import it by the bus's ARN, so that the plan shows what would change")
+	case !lifecycle.IsNotFound(err):
+		return "", err
+	}
+	return arn, put(ctx, conn, change, noPolicy)
+}
+
+func read(ctx context.Context, conn *lifecycle.Connection, arn string, _ mapping.Object) (mapping.Object, error) {
+	output, err := conn.GetResourcePolicy(ctx, &eventbridgev2.GetResourcePolicyInput{ResourceArn: &arn})
+	if err != nil {
+		return nil, err
+	}
+	return mapping.Encode(output), nil
+}
+
+func update(ctx context.Context, conn *lifecycle.Connection, _ string, change *lifecycle.Change) error {
+	return put(ctx, conn, change, mapping.Text(change.Prior, "revision_id"))
+}
+
+func put(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change, expectedRevision string) error {
+	input, _ := lifecycle.Request[eventbridgev2.PutResourcePolicyInput](change.Config)
+	input.ExpectedRevisionId = &expectedRevision
+	_, err := conn.PutResourcePolicy(ctx, input)
+	// A write whose answer was lost conflicts with itself when the SDK repeats it.
+	if isConflict(err) {
+		if remote, _ := read(ctx, conn, *input.ResourceArn, nil); samePolicy(mapping.Text(remote, "policy"), *input.PolicyDocument) {
+			return nil
+		}
+	}
+	return err
+}
+
+func remove(ctx context.Context, conn *lifecycle.Connection, arn string, prior mapping.Object) error {
+	_, err := conn.DeleteResourcePolicy(ctx, &eventbridgev2.DeleteResourcePolicyInput{
+		ResourceArn: &arn, ExpectedRevisionId: new(mapping.Text(prior, "revision_id")),
+	})
+	if isConflict(err) {
+		if _, readErr := read(ctx, conn, arn, nil); lifecycle.IsNotFound(readErr) {
+			return nil
+		}
+	}
+	return err
+}
+
+func isConflict(err error) bool {
+	_, conflict := errors.AsType[*types.ConflictException](err)
+	return conflict
+}

@@ -1,0 +1,110 @@
+// Package provider is the Terraform provider: it reads its own configuration and registers the types.
+package provider
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-eventsv2/internal/client"
+	"terraform-provider-eventsv2/internal/provider/eventbus"
+	"terraform-provider-eventsv2/internal/provider/events"
+	"terraform-provider-eventsv2/internal/provider/eventsource"
+	"terraform-provider-eventsv2/internal/provider/field"
+	"terraform-provider-eventsv2/internal/provider/functions"
+	"terraform-provider-eventsv2/internal/provider/lifecycle"
+	"terraform-provider-eventsv2/internal/provider/policy"
+	"terraform-provider-eventsv2/internal/provider/subscriber"
+)
+
+// Address is the provider's source address.
+const Address = "terraform.local/local/eventsv2"
+
+var (
+	_ provider.ProviderWithFunctions      = (*Provider)(nil)
+	_ provider.ProviderWithListResources  = (*Provider)(nil)
+	_ provider.ProviderWithValidateConfig = (*Provider)(nil)
+)
+
+// Provider serves one provider block.
+type Provider struct {
+	version string
+	// named are the kinds that have a name, and so a data source and a list resource.
+	named  []*lifecycle.Kind
+	client atomic.Pointer[client.Client]
+}
+
+// New returns a provider that is not yet configured.
+func New(version string) *Provider {
+	return &Provider{version: version, named: []*lifecycle.Kind{subscriber.Kind(), eventbus.Kind(), eventsource.Kind()}}
+}
+
+// Close closes the local store, if one was opened. Nothing is lost if the process is killed first.
+func (p *Provider) Close() error {
+	if open := p.client.Swap(nil); open != nil {
+		return open.Close()
+	}
+	return nil
+}
+
+// Metadata implements provider.Provider.
+func (p *Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "eventsv2", p.version
+}
+
+// Schema implements provider.Provider.
+func (p *Provider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = arguments().ProviderSchema("Manages subscribers of Amazon EventBridge's Custom Event Bus, on AWS or on a bundled engine, and finds their mistakes at plan time.")
+}
+
+// ValidateConfig implements provider.ProviderWithValidateConfig.
+func (p *Provider) ValidateConfig(_ context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	_, resp.Diagnostics = readSettings(field.Object(req.Config.Raw))
+}
+
+// Configure implements provider.Provider.
+func (p *Provider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	conn, diags := connect(ctx, field.Object(req.Config.Raw), p.version)
+	if resp.Diagnostics = diags; diags.HasError() {
+		return
+	}
+	p.client.Store(conn.Client)
+	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = conn, conn, conn
+}
+
+// Resources implements provider.Provider.
+func (p *Provider) Resources(context.Context) []func() resource.Resource {
+	resources := []func() resource.Resource{policy.Kind().NewResource, events.NewResource}
+	for _, kind := range p.named {
+		resources = append(resources, kind.NewResource)
+	}
+	return resources
+}
+
+// DataSources implements provider.Provider.
+func (p *Provider) DataSources(context.Context) []func() datasource.DataSource {
+	sources := []func() datasource.DataSource{subscriber.Listing().New, events.Deliveries().New}
+	for _, kind := range p.named {
+		sources = append(sources, kind.Lookup().New)
+	}
+	return sources
+}
+
+// ListResources implements provider.ProviderWithListResources.
+func (p *Provider) ListResources(context.Context) []func() list.ListResource {
+	var lists []func() list.ListResource
+	for _, kind := range p.named {
+		lists = append(lists, kind.NewListResource)
+	}
+	return lists
+}
+
+// Functions implements provider.ProviderWithFunctions.
+func (p *Provider) Functions(context.Context) []func() function.Function {
+	return functions.All()
+}

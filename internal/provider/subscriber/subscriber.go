@@ -1,0 +1,137 @@
+// Package subscriber is eventsv2_subscriber: its fields, its plan and its API calls.
+package subscriber
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/defaults"
+	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/inspect"
+	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/lifecycle"
+	"terraform-provider-eventsv2/internal/rules"
+	"terraform-provider-eventsv2/internal/target"
+)
+
+const noun = "subscriber"
+
+// Kind describes subscribers.
+func Kind() *lifecycle.Kind {
+	return &lifecycle.Kind{
+		Name: "subscriber", Noun: noun, Key: "arn", Resource: "subscriber",
+		Description: "Delivers the events of a bus that pass its filters to one target. " +
+			"What the service would refuse fails the plan, and what it would accept but never deliver is a warning.",
+		Fields:  fields(),
+		Timeout: 30 * time.Minute,
+		Inspect: func(config mapping.Object, caller rules.Context) finding.List {
+			return append(mapping.CheckName(config), inspect.Subscriber(config, caller)...)
+		},
+		AlsoChanged: invocationTypeSpelledOut,
+		Plan:        plan,
+		Adopt:       lifecycle.Adopt[eventbridgev2.CreateSubscriberInput],
+		Create:      create, Read: read, Update: update, Delete: remove, List: list,
+	}
+}
+
+func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (arn string, err error) {
+	if mapping.IsUnknown(change.Planned["name"]) {
+		change.Planned["name"] = mapping.GenerateName(mapping.Text(change.Config, mapping.NamePrefix))
+	}
+	input, _ := lifecycle.Request[eventbridgev2.CreateSubscriberInput](change.Config)
+	input.Name, input.ClientToken = new(mapping.Text(change.Planned, "name")), &change.ClientToken
+	err = conn.OnBus(ctx, *input.EventBusArn, func() error {
+		output, err := conn.CreateSubscriber(ctx, input)
+		if err == nil {
+			arn = aws.ToString(output.SubscriberArn)
+		}
+		return err
+	})
+	return arn, err
+}
+
+func read(ctx context.Context, conn *lifecycle.Connection, arn string, known mapping.Object) (mapping.Object, error) {
+	output, err := conn.DescribeSubscriber(ctx, &eventbridgev2.DescribeSubscriberInput{SubscriberArn: &arn})
+	if err != nil {
+		return nil, err
+	}
+	remote := mapping.Encode(output)
+	remote["revoked"] = aws.ToBool(output.Revoked)
+	remote["bus_name"] = busName(aws.ToString(output.EventBusArn))
+
+	// The default batch size of a target newer than the provider is whatever the service says.
+	_, unfamiliar := target.Parse(mapping.Text(remote, "invoke_configuration", "target_arn"))
+	if unfamiliar != nil && known != nil && mapping.Get(known, "batch_configuration", "max_batch_size") == nil {
+		delete(mapping.Block(remote, "batch_configuration"), "max_batch_size")
+	}
+	return remote, nil
+}
+
+// busName reads the name out of event-busv2/<name>/<id>.
+func busName(busARN string) string {
+	_, rest, _ := strings.Cut(busARN, "/")
+	name, _, _ := strings.Cut(rest, "/")
+	return name
+}
+
+// update sends only what changed: a filter needs permission on the bus too, and an invoke configuration needs iam:PassRole.
+func update(ctx context.Context, conn *lifecycle.Connection, arn string, change *lifecycle.Change) error {
+	empty := mapping.Object{}
+	input, _ := lifecycle.Request[eventbridgev2.UpdateSubscriberInput](change.Clearing(mapping.Object{
+		"description":              "",
+		"state":                    string(defaults.State),
+		"filter_configuration":     empty,
+		"retry_policy":             empty,
+		"log_configuration":        empty,
+		"on_failure_configuration": empty,
+		"transformer":              empty,
+		"batch_configuration":      empty,
+	}))
+	input.SubscriberArn = &arn
+	// AWS does not document what these two do with a missing member, so their defaults are spelled out.
+	if input.Transformer != nil {
+		input.Transformer.Type = cmp.Or(input.Transformer.Type, defaults.Transformer)
+	}
+	if batch := input.BatchConfiguration; batch != nil {
+		fallback, _ := lifecycle.Request[types.BatchConfiguration](mapping.Object{"max_batch_size": defaultBatchSize(change.Planned)})
+		batch.MaxBatchSize = cmp.Or(batch.MaxBatchSize, fallback.MaxBatchSize)
+		batch.MaxBatchWindowInSeconds = cmp.Or(batch.MaxBatchWindowInSeconds, aws.Int32(defaults.MaxBatchWindowInSeconds))
+	}
+	if input.State == types.SubscriberStateRunning {
+		input.ResumePosition = types.ResumePosition(mapping.Text(change.Config, "resume_position"))
+	}
+
+	_, err := conn.UpdateSubscriber(ctx, input)
+	// A position is refused unless the subscriber is stopped, as it no longer is if our first answer was lost.
+	if _, refused := errors.AsType[*types.InvalidInputException](err); refused && input.ResumePosition != "" {
+		if remote, _ := read(ctx, conn, arn, nil); remote["state"] == string(types.SubscriberStateRunning) {
+			input.ResumePosition = ""
+			_, err = conn.UpdateSubscriber(ctx, input)
+		}
+	}
+	return err
+}
+
+func remove(ctx context.Context, conn *lifecycle.Connection, arn string, prior mapping.Object) error {
+	return conn.OnBus(ctx, mapping.Text(prior, "event_bus_arn"), func() error {
+		_, err := conn.DeleteSubscriber(ctx, &eventbridgev2.DeleteSubscriberInput{SubscriberArn: &arn})
+		return err
+	})
+}
+
+func list(ctx context.Context, conn *lifecycle.Connection, filter lifecycle.Filter) iter.Seq2[lifecycle.Summary, error] {
+	pages := eventbridgev2.NewListSubscribersPaginator(conn, &eventbridgev2.ListSubscribersInput{
+		NamePrefix: filter.NamePrefix, EventBusArn: filter.EventBusArn,
+	})
+	return lifecycle.Pages(ctx, pages, "subscriber", func(page *eventbridgev2.ListSubscribersOutput) []types.SubscriberSummary {
+		return page.Subscribers
+	})
+}

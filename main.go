@@ -1,0 +1,64 @@
+// Started by Terraform, terraform-provider-eventsv2 is a plugin. Started by a person, it is a command-line tool.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	framework "github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"terraform-provider-eventsv2/internal/cli"
+	"terraform-provider-eventsv2/internal/provider"
+)
+
+// version is set by the linker in a release.
+var version = "dev"
+
+func main() {
+	args := os.Args[1:]
+	debugger := slices.Equal(args, []string{"-debug"})
+	startedByTerraform := len(args) == 0 && os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != ""
+	if !debugger && !startedByTerraform {
+		os.Exit(cli.Run(context.Background(), version, args, os.Stdin, os.Stdout, os.Stderr))
+	}
+	if err := servePlugin(debugger); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func servePlugin(debugger bool) error {
+	if !debugger {
+		go exitWithParent()
+	}
+	// The framework allocates heavily, in a process that lives for seconds.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	// Left unset, these loggers format every trace line for Terraform to throw away.
+	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
+		for _, logger := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
+			if err := os.Setenv(logger, cmp.Or(os.Getenv(logger), "off")); err != nil {
+				return err
+			}
+		}
+	}
+	p := provider.New(version)
+	err := providerserver.Serve(context.Background(), func() framework.Provider { return p },
+		providerserver.ServeOpts{Address: provider.Address, Debug: debugger})
+	return errors.Join(err, p.Close())
+}
+
+// exitWithParent keeps a Terraform that was killed from leaving the plugin, and its hold on the store, behind.
+func exitWithParent() {
+	for parent := os.Getppid(); parent == os.Getppid(); {
+		time.Sleep(time.Second)
+	}
+	os.Exit(1)
+}
