@@ -14,11 +14,13 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"terraform-provider-eventsv2/internal/engine/control"
+	"terraform-provider-eventsv2/internal/engine/delivery"
 	"terraform-provider-eventsv2/internal/engine/metrics"
 	"terraform-provider-eventsv2/internal/engine/publish"
 	"terraform-provider-eventsv2/internal/engine/report"
@@ -51,6 +53,12 @@ type Engine struct {
 	store    *store.Store
 	settings TargetSettings
 	metrics  *metrics.Registry
+	targets  *targets
+	delivery *delivery.Service
+
+	mu      sync.Mutex
+	closing chan struct{}
+	holders sync.WaitGroup
 }
 
 // DescribeStore names a store for messages: an absolute path, or a URL without its password. It does not open it.
@@ -74,14 +82,37 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	if err := config.remember(ctx, s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	e := &Engine{Plane: control.New(s), store: s, settings: config.TargetSettings, metrics: metrics.New()}
-	e.Publisher = publish.New(s, e.metrics, func([]*store.Event) {})
+	e := &Engine{Plane: control.New(s), store: s, settings: config.TargetSettings, metrics: metrics.New(), closing: make(chan struct{})}
+	e.targets = &targets{store: s, settings: config.TargetSettings, awsConfig: config.AWSConfig}
+	e.delivery = delivery.New(delivery.Config{
+		Store: s, Metrics: e.metrics, Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		Invoke: e.targets.invoke, Objection: config.objection, RetryDelay: cmp.Or(config.RetryDelay, DefaultRetryDelay),
+	})
+	e.Publisher = publish.New(s, e.metrics, e.delivery.Stored)
+	e.targets.publisher = e.Publisher
 	return e, nil
 }
 
 // Close stops delivering, waits for the calls in flight, and closes the store.
 func (e *Engine) Close() error {
+	e.mu.Lock()
+	if !e.closed() {
+		close(e.closing)
+	}
+	e.mu.Unlock()
+	e.holders.Wait()
+	e.delivery.Wait()
+	e.targets.close()
 	return e.store.Close()
+}
+
+func (e *Engine) closed() bool {
+	select {
+	case <-e.closing:
+		return true
+	default:
+		return false
+	}
 }
 
 // Ping reports whether the store answers.

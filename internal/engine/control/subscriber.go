@@ -35,8 +35,8 @@ func (p *Plane) CreateSubscriber(ctx context.Context, caller store.Caller, in *e
 				return err
 			}
 			r.BusID, r.BusARN = bus.ID, bus.ARN
-			r.Subscriber = &store.Subscriber{Definition: resolve(*in), Joined: state.Head}
 			r.Replay, err = planReplay(tx, bus, in)
+			r.Subscriber = &store.Subscriber{Definition: resolve(*in), Joined: state.Head, ReplayAfter: r.Replay.Cursor}
 			return err
 		},
 	})

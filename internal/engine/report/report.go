@@ -3,8 +3,10 @@
 package report
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"time"
+	"unicode/utf8"
 )
 
 // Status is how far an event has come with one subscriber.
@@ -166,6 +168,14 @@ type Message struct {
 	Parameters string `json:"parameters,omitempty"`
 	// DeadLetter marks a dead-letter record.
 	DeadLetter bool `json:"dead_letter,omitempty"`
+}
+
+// Text returns a payload as JSON can carry it: in Base64 if it is not UTF-8.
+func Text(payload string) (text string, encoded bool) {
+	if utf8.ValidString(payload) {
+		return payload, false
+	}
+	return base64.StdEncoding.EncodeToString([]byte(payload)), true
 }
 
 // LogsRequest selects subscribers' log records.

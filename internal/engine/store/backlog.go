@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"slices"
 	"time"
 
 	"terraform-provider-eventsv2/internal/engine/report"
@@ -33,6 +34,11 @@ type RetryEvent struct {
 	RequestID string `json:",omitempty"`
 }
 
+// RequestID returns the target's id for the last request that carried an event.
+func (r *Retry) RequestID(seq int64) string {
+	return r.Events[slices.IndexFunc(r.Events, func(e RetryEvent) bool { return e.Seq == seq })].RequestID
+}
+
 // Outcome is the record of an event's last attempt at a subscriber. Every
 // failure has one; a first attempt that succeeds need not.
 type Outcome struct {
@@ -42,6 +48,8 @@ type Outcome struct {
 	Attempts        int           `json:",omitempty"`
 	Failure         Failure       `json:",omitzero"`
 	NextAttempt     time.Time     `json:",omitzero"`
+	// DeadLetterCause is why the dead-letter queue did not take the record.
+	DeadLetterCause string `json:",omitempty"`
 	// Input is nil if it was not recorded.
 	Input *Input `json:",omitempty"`
 	// Forwarded is the id of the event that this one became on another bus.
@@ -51,17 +59,16 @@ type Outcome struct {
 // Input is what a target was sent.
 type Input struct{ Payload, Parameters string }
 
-// Backlogged returns the subscribers that have something queued, to retry or to replay.
-func (r Reader) Backlogged() ([]int64, error) {
-	return collect(r, scanOne[int64], `SELECT id FROM resources WHERE kind = ? AND revoked = 0 AND (replay_cursor < replay_end
-		OR (SELECT 1 FROM queue WHERE subscriber = resources.id LIMIT 1) = 1
-		OR (SELECT 1 FROM retries WHERE subscriber = resources.id LIMIT 1) = 1)`, KindSubscriber)
+// Backlogged returns the subscribers that have events after a sequence number queued, to retry or to replay.
+func (r Reader) Backlogged(after int64) ([]int64, error) {
+	return collect(r, scanOne[int64], `SELECT id FROM resources WHERE kind = ? AND revoked = 0 AND (replay_cursor < replay_end AND replay_end > ?
+		OR (SELECT 1 FROM queue WHERE subscriber = resources.id AND seq > ? LIMIT 1) = 1
+		OR (SELECT 1 FROM retries WHERE subscriber = resources.id AND seq > ? LIMIT 1) = 1)`, KindSubscriber, after, after, after)
 }
 
-// IsQueued reports whether an event awaits its first attempt.
-func (r Reader) IsQueued(subscriber, seq int64) (bool, error) {
-	found, err := first(r, scanOne[int64], "SELECT seq FROM queue WHERE subscriber = ? AND seq = ?", subscriber, seq)
-	return found != 0, err
+// CountQueued counts a subscriber's queued events after one sequence number and up to another.
+func (r Reader) CountQueued(subscriber, after, until int64) (int, error) {
+	return first(r, scanOne[int], "SELECT count(*) FROM queue WHERE subscriber = ? AND seq > ? AND seq <= ?", subscriber, after, until)
 }
 
 // Dequeue removes the events from one sequence number to another, and reports whether there were any.
@@ -112,6 +119,16 @@ func (tx *Tx) PutOutcomes(outcomes []*Outcome) error {
 // Outcome returns the record of an event at a subscriber, or nil.
 func (r Reader) Outcome(subscriber, seq int64) (*Outcome, error) {
 	return first(r, scanJSON[Outcome], "SELECT body FROM outcomes WHERE seq = ? AND subscriber = ?", seq, subscriber)
+}
+
+// EachOutcome visits the outcomes of the events after one sequence number and up to another.
+func (r Reader) EachOutcome(after, until int64, visit func(*Outcome)) error {
+	return r.each(func(rows *sql.Rows) error {
+		outcome := new(Outcome)
+		err := rows.Scan(&outcome.Seq, &outcome.Subscriber, jsonValue{outcome})
+		visit(outcome)
+		return err
+	}, "SELECT seq, subscriber, body FROM outcomes WHERE seq > ? AND seq <= ?", after, until)
 }
 
 // DropBacklog gives up all that a subscriber has queued or is retrying.

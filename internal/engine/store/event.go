@@ -113,14 +113,14 @@ func (r Reader) FindEvent(id string, bus int64) (*Event, error) {
 	return events[0], err
 }
 
-// MatchedBetween returns the subscribers that the events after one sequence number, up to another, matched.
-func (r Reader) MatchedBetween(after, until int64) (map[int64]bool, error) {
-	subscribers := map[int64]bool{}
+// MatchedBetween counts, by subscriber, the matches of the events after one sequence number and up to another.
+func (r Reader) MatchedBetween(after, until int64) (map[int64]int, error) {
+	subscribers := map[int64]int{}
 	return subscribers, r.each(func(rows *sql.Rows) error {
 		var matched sql.RawBytes
 		err := rows.Scan(&matched)
 		for _, id := range decodeIDs(matched) {
-			subscribers[id] = true
+			subscribers[id]++
 		}
 		return err
 	}, "SELECT matched FROM events WHERE seq > ? AND seq <= ? AND matched IS NOT NULL", after, until)

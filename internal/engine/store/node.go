@@ -26,15 +26,25 @@ type Node struct {
 	Shards   Shards
 }
 
-func (tx *Tx) now() (int64, error) {
-	if tx.store.dialect.clock == "" {
+func (r Reader) now() (int64, error) {
+	if r.store.dialect.clock == "" {
 		return time.Now().UnixMicro(), nil
 	}
-	return first(tx.Reader, scanOne[int64], tx.store.dialect.clock)
+	return first(r, scanOne[int64], r.store.dialect.clock)
 }
 
-// LiveNodes evicts the other nodes whose leases have run out, and returns the rest by id.
-func (tx *Tx) LiveNodes(self string) ([]Node, error) {
+// Attended reports whether any node has a lease.
+func (r Reader) Attended() (bool, error) {
+	now, err := r.now()
+	if err != nil {
+		return false, err
+	}
+	id, err := first(r, scanOne[string], "SELECT id FROM nodes WHERE expires >= ? LIMIT 1", now)
+	return id != "", err
+}
+
+// OtherNodes evicts the other nodes whose leases have run out, and returns the rest by id.
+func (tx *Tx) OtherNodes(self string) ([]Node, error) {
 	now, err := tx.now()
 	if err != nil {
 		return nil, err
@@ -48,7 +58,7 @@ func (tx *Tx) LiveNodes(self string) ([]Node, error) {
 		err = rows.Scan(&node.ID, &node.Resident, &shards)
 		node.Shards = Shards(shards)
 		return node, err
-	}, "SELECT id, resident, shards FROM nodes ORDER BY id")
+	}, "SELECT id, resident, shards FROM nodes WHERE id <> ? ORDER BY id", self)
 }
 
 // Renew records a node's lease, to last for a term from now.
@@ -57,7 +67,7 @@ func (tx *Tx) Renew(node Node, term time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return tx.exec("INSERT INTO nodes VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, shards = excluded.shards",
+	return tx.exec("INSERT INTO nodes VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, resident = excluded.resident, shards = excluded.shards",
 		node.ID, now+term.Microseconds(), flag(node.Resident), int64(node.Shards))
 }
 

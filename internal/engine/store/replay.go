@@ -54,11 +54,16 @@ func (r Reader) Replays(bus int64) (int, error) {
 	return first(r, scanOne[int], "SELECT count(*) FROM resources WHERE bus = ? AND replay_cursor < replay_end AND revoked = 0", bus)
 }
 
+// Replaying returns the subscribers whose unfinished replay reaches as far as an event.
+func (r Reader) Replaying(bus, seq int64) ([]int64, error) {
+	return collect(r, scanOne[int64], "SELECT id FROM resources WHERE bus = ? AND replay_cursor < replay_end AND replay_end >= ?", bus, seq)
+}
+
 // AdvanceReplay queues the events that matched between two cursors. It reports
 // false, and does nothing, if the subscriber has changed since it was read.
-func (tx *Tx) AdvanceReplay(subscriber *Resource, to int64, matched []int64) (bool, error) {
+func (tx *Tx) AdvanceReplay(subscriber *Resource, from, to int64, matched []int64) (bool, error) {
 	moved, err := tx.affect("UPDATE resources SET replay_cursor = ? WHERE id = ? AND revision = ? AND replay_cursor = ?",
-		to, subscriber.ID, subscriber.Revision, subscriber.Replay.Cursor)
+		to, subscriber.ID, subscriber.Revision, from)
 	if err != nil || moved == 0 {
 		return false, err
 	}

@@ -80,6 +80,8 @@ type Subscriber struct {
 	Definition *eventbridgev2.CreateSubscriberInput
 	// Joined is the store's head at its creation: later events are live.
 	Joined int64
+	// ReplayAfter is where its replay began.
+	ReplayAfter int64
 	// RevokedAt is the store's head at its revocation.
 	RevokedAt int64
 	// FilterVersion counts the changes of filters, and FilterChanges has the times of the recent ones.
