@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-eventsv2/internal/finding"
 	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/sample"
 )
 
 var skipUnknown = &finding.Check{
@@ -16,7 +17,7 @@ var skipUnknown = &finding.Check{
 // Checks lists every check. Within a stage, related checks stand together.
 func Checks() []*finding.Check {
 	return slices.Concat(
-		[]*finding.Check{memberRequired, textLength, textFormat, numberRange, collectionSize, enumValue},
+		[]*finding.Check{memberRequired, textLength, patternLength, textFormat, numberRange, collectionSize, enumValue},
 		mapping.Checks(),
 		[]*finding.Check{
 			skipUnknown,
@@ -40,8 +41,15 @@ func Checks() []*finding.Check {
 			sourceQueueFIFO, sourceRegion, sourceAccount,
 			policyName, policyOfRAM, policyInvalid, policyPublic, policyQuota, policySize,
 
-			replayEmpty,
-
+			deadLetterMissing, replayEmpty,
+			constantDeduplicationID, publishersDeduplicationID, constantExecutionName, inputIgnoresBatch,
+			neverMatchesType, neverMatchesValue, neverMatchesBinary, unknownSystemKey, filtersDisagree, expressionDisagrees,
+			expressionAsText, expressionThrows, expressionResult, expressionEval, unknownFunction, unknownVariable,
+			unknownPart, withoutEvents, unquotedField, singleEvent, payloadRefused, inputIncomplete,
+		},
+		targetRules,
+		sample.Checks(),
+		[]*finding.Check{
 			replaceGap, replaceBacklog, replaceReplays, resumeSkipsBacklog, subscriberRevoked, sourceRevoked,
 			retentionShortened, busReplaced,
 		},

@@ -3,7 +3,6 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"terraform-provider-eventsv2/internal/finding"
@@ -37,17 +36,25 @@ var (
 // limitPassed is the code of a limit of our parser or evaluator, which is no fault of the language.
 const limitPassed = "U1001"
 
+const quoteColonAdvice = `Quote a field whose name has a colon: $events.SystemMetadata."aws:EventId".`
+
 // expression is a member that holds an expression which parses.
 type expression struct {
 	*jsonata.Expression
 	member target.Member
 	path   finding.Path
 	source string
+
+	// probed is its result for the probe event, and text is that result as the member takes it.
+	probed jsonata.Value
+	text   *string
+	// fixed is set if text is the result for every event.
+	fixed bool
 }
 
 // expressions applies the service's rules on syntax, and returns the expressions that pass them.
-func (s *subscriber) expressions() []expression {
-	var sound []expression
+func (s *subscriber) expressions() []*expression {
+	var sound []*expression
 	for _, member := range target.Members(s.in) {
 		path, trimmed := member.Path(), strings.TrimSpace(member.Value)
 		source, isExpression := target.Expression(trimmed)
@@ -63,35 +70,28 @@ func (s *subscriber) expressions() []expression {
 		}
 		compiled, err := jsonata.Compile(source)
 		if fault, refused := errors.AsType[*jsonata.Error](err); refused {
-			s.syntaxError(path, source, fault)
+			s.syntaxError(member, source, fault)
 			continue
 		}
-		sound = append(sound, expression{compiled, member, path, source})
+		sound = append(sound, &expression{Expression: compiled, member: member, path: path, source: source})
 	}
 	return sound
 }
 
-func (s *subscriber) syntaxError(path finding.Path, source string, fault *jsonata.Error) {
+func (s *subscriber) syntaxError(member target.Member, source string, fault *jsonata.Error) {
+	path := member.Path()
 	if fault.Code == limitPassed {
 		s.reject(expressionTooDeep, path, "This provider cannot read the expression: "+fault.Message+".", "Break it into steps, with variables.")
 		return
 	}
-	column := fault.Column
-	if fault.Line == 1 {
-		column += len("{%")
-	}
-	message := fmt.Sprintf("%s Syntax error %s at line %d, column %d", notAnExpression(path), fault.Code, fault.Line, column)
-	if !confidential(path) {
-		message += ": " + fault.Message
-	}
 	fix := "Correct the expression at that position, which counts from the opening {%."
 	switch {
 	case strings.Contains(source, ".aws:"):
-		fix = `Quote a field whose name has a colon: $events.SystemMetadata."aws:EventId".`
+		fix = quoteColonAdvice
 	case strings.Contains(source, "%}"):
 		fix = `An expression is the whole value. Join its parts with &, as in {% $events.Data.a & "-" & $events.Data.b %}.`
 	}
-	s.reject(expressionSyntax, path, message+".", fix)
+	s.reject(expressionSyntax, path, notAnExpression(path)+" Syntax error "+describeFault(member, fault)+".", fix)
 }
 
 // notAnExpression is the service's message for a member that it cannot compile.
@@ -109,10 +109,16 @@ func notAnExpression(path finding.Path) string {
 	return message + " It must be wrapped in {% %} delimiters with no surrounding whitespace and parse as JSONata."
 }
 
-// confidential reports whether a member is the value of a header, a query, a path
-// parameter or an attribute. It may hold a credential, so no part of it is echoed.
-func confidential(path finding.Path) bool {
-	return slices.ContainsFunc(path, func(step finding.Step) bool {
-		return step.Kind == finding.ValueStep || step.Kind == finding.IndexStep
-	})
+// describeFault gives a JSONata error's code and its position in the member.
+// Its message quotes tokens, so that is left out for a member that may be secret.
+func describeFault(member target.Member, fault *jsonata.Error) string {
+	column := fault.Column
+	if fault.Line == 1 {
+		column += len("{%")
+	}
+	where := fmt.Sprintf("%s at line %d, column %d", fault.Code, fault.Line, column)
+	if member.Secret() {
+		return where
+	}
+	return where + ": " + fault.Message
 }

@@ -85,10 +85,10 @@ type filter struct {
 // filters applies the service's rules, and returns the filters that pass them.
 func (s *subscriber) filters() []filter {
 	configuration := s.in.FilterConfiguration
-	if configuration == nil {
+	if configuration == nil || s.unreadable.At(filtersPath) {
 		return nil
 	}
-	if len(configuration.Filters) == 0 && s.known(filtersPath) {
+	if len(configuration.Filters) == 0 {
 		s.report(filterRequired, filtersPath,
 			"FilterConfiguration must contain at least one Filter",
 			"Add a filter block. To receive every event, remove filter_configuration.")
@@ -124,8 +124,11 @@ func (s *subscriber) pattern(path finding.Path, scope types.FilterScope, text st
 	// What DATA refuses, every scope refuses, so it stands in for an unknown one.
 	parsed, err := pattern.ParseFilter(cmp.Or(scope, types.FilterScopeData), text)
 	if fault, refused := errors.AsType[*pattern.Error](err); refused {
-		s.report(patternCheck(fault.Kind), path, located(fault.Location, fault.Message),
-			cmp.Or(fault.Hint, `Write a pattern such as jsonencode({ detail = { status = ["open"] } }).`))
+		// A pattern that is too large to read has been refused for its length.
+		if fault.Kind != pattern.TooLarge {
+			s.report(patternCheck(fault.Kind), path, located(fault.Location, fault.Message),
+				cmp.Or(fault.Hint, `Write a pattern such as jsonencode({ detail = { status = ["open"] } }).`))
+		}
 		return nil
 	}
 	for _, doubt := range parsed.Doubts() {
@@ -160,6 +163,9 @@ func located(location, message string) string {
 
 func (s *subscriber) filterSize(patternBytes int) {
 	const shrink = "Shorten the patterns (jsonencode() leaves out whitespace), or split them between subscribers."
+	if slices.ContainsFunc(s.findings, func(f finding.Finding) bool { return f.Check == patternLength }) {
+		return
+	}
 	if patternBytes > maxFilterBytes {
 		s.report(filterSize, filtersPath,
 			fmt.Sprintf("The filters' patterns have %d bytes together, and at most %d are allowed.", patternBytes, maxFilterBytes),

@@ -23,6 +23,11 @@ var (
 		Summary: "Text is too long or too short",
 		Rule:    "A string's length, in Unicode code points, is within the API's bounds.",
 	}
+	patternLength = &finding.Check{
+		ID: "pattern-length", Severity: finding.Error, Stage: finding.Model,
+		Summary: "Pattern is too long",
+		Rule:    "A filter's pattern has at most 4096 characters, and an event source's 3753.",
+	}
 	textFormat = &finding.Check{
 		ID: "text-format", Severity: finding.Error, Stage: finding.Model,
 		Summary: "Text is not in the required format",
@@ -47,8 +52,12 @@ var (
 
 // Model applies layer 1 to any of the API's requests.
 func Model(request smithy.Serializable, unknown finding.Unknown) finding.List {
+	return modelFindings(apimodel.Validate(request, unknown))
+}
+
+func modelFindings(violations []apimodel.Violation) finding.List {
 	var findings finding.List
-	for _, violation := range apimodel.Validate(request, unknown) {
+	for _, violation := range violations {
 		check, requirement, fix := explain(violation)
 		findings = append(findings, check.At(violation.Path, clause(violation, requirement), fix))
 	}
@@ -80,11 +89,20 @@ func explain(v apimodel.Violation) (check *finding.Check, requirement, fix strin
 		case apimodel.Integer:
 			return numberRange, "have value " + bound, fmt.Sprintf("Set %s to a number from %s.", argument(v.Path), bounds(v.Shape))
 		case apimodel.String:
+			if isPattern(v) {
+				return patternLength, "have length " + bound, fix + " If AWS allows you more, " + skipAdvice(patternLength) + "."
+			}
 			return textLength, "have length " + bound, fix
 		default:
 			return collectionSize, "have length " + bound, fix
 		}
 	}
+}
+
+// isPattern reports whether the violation is an event pattern's. Only its length is constrained,
+// which has a check of its own so that a user with a higher limit can skip just that.
+func isPattern(v apimodel.Violation) bool {
+	return v.Constraint == apimodel.Max && v.Path[len(v.Path)-1] == finding.Step{Name: "Pattern"}
 }
 
 // clause words a violation as the service does.

@@ -126,6 +126,9 @@ func (s *subscriber) attributes() {
 }
 
 func checkAttributes[V types.SqsMessageAttributeValue | types.SnsMessageAttributeValue](c *checker, path finding.Path, attributes map[string]V) {
+	if c.unreadable.At(path) {
+		return
+	}
 	size := 0
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		value := types.SqsMessageAttributeValue(attributes[name])

@@ -50,11 +50,8 @@ var (
 		Summary: "Starting point is outside the retention window",
 		Rule:    "`starting_point` is within the bus's retention, and not before the bus was created. Checked only on create and replace.",
 	}
-	replayEmpty = &finding.Check{
-		ID: "replay-ends-before-start", Severity: finding.Warning, Stage: finding.Delivery,
-		Summary: "Replay ends before it starts",
-		Rule:    "`end_point` is not before `starting_point`.",
-	}
+	replayEmpty = deliveryCheck("replay-ends-before-start", "Replay ends before it starts",
+		"`end_point` is not before `starting_point`.")
 )
 
 var (

@@ -18,6 +18,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/rules/apimodel"
 )
 
 // Context is what is known of the caller, and what is not yet known of the request.
@@ -33,26 +34,32 @@ type checker struct {
 	// unreadable holds the unknown members and those that the model refuses,
 	// so that no later rule reasons from either.
 	unreadable finding.Unknown
-	refused    finding.List
 	findings   finding.List
 }
 
 // newChecker starts with layer 1.
 func newChecker(request smithy.Serializable, caller Context) *checker {
-	refused := Model(request, caller.Unknown)
-	c := &checker{caller: caller, unreadable: slices.Clip(caller.Unknown), refused: refused, findings: slices.Clip(refused)}
-	for _, fault := range refused {
-		// The elements of an oversized collection can still be read.
-		if fault.Check != collectionSize {
-			c.unreadable = append(c.unreadable, fault.Path)
+	violations := apimodel.Validate(request, caller.Unknown)
+	c := &checker{caller: caller, unreadable: slices.Clip(caller.Unknown), findings: modelFindings(violations)}
+	for _, v := range violations {
+		// What is merely too large may have other faults inside.
+		if !isPattern(v) && (v.Shape.Element == nil || v.Constraint != apimodel.Max || !v.Shape.Readable(v.Measure)) {
+			c.unreadable = append(c.unreadable, v.Path)
 		}
 	}
 	return c
 }
 
-// report adds a finding, unless the model has refused the same member.
+// report adds a finding, unless it is there already or the model has refused the same member.
 func (c *checker) report(check *finding.Check, path finding.Path, message, fix string) {
-	if !slices.ContainsFunc(c.refused, func(f finding.Finding) bool { return slices.Equal(f.Path, path) }) {
+	echoes := func(f finding.Finding) bool {
+		refused := f.Stage == finding.Model && f.Check != patternLength
+		return slices.Equal(f.Path, path) && (refused || f.Check == check && f.Message == message)
+	}
+	// A full list still takes one error, so that no number of warnings can hide a refusal.
+	count := len(c.findings)
+	full := count >= apimodel.MaxViolations && (check.Severity == finding.Warning || c.findings[count-1].Severity == finding.Error)
+	if !full && !slices.ContainsFunc(c.findings, echoes) {
 		c.findings = append(c.findings, check.At(path, message, fix))
 	}
 }

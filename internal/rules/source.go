@@ -91,7 +91,7 @@ func (c *checker) sourcePattern(path finding.Path, value *string, reservedKey *f
 		return
 	}
 	_, err := pattern.ValidateClassic(text)
-	if fault, refused := errors.AsType[*pattern.Error](err); refused {
+	if fault, refused := errors.AsType[*pattern.Error](err); refused && fault.Kind != pattern.TooLarge {
 		c.report(sourcePatternMalformed, path, located(fault.Location, fault.Message),
 			strings.TrimSpace("The classic rule that forwards the events cannot take this pattern. "+fault.Hint))
 	}

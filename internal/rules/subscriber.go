@@ -33,13 +33,14 @@ func Subscriber(in *eventbridgev2.CreateSubscriberInput, caller Context) finding
 	s.headers()
 	s.attributes()
 	s.timeouts()
-	s.expressions()
+	expressions := s.expressions()
 	s.universal()
 	s.transformer()
 	s.batch()
-	s.filters()
+	filters := s.filters()
 	s.position()
 	s.tags(in.Tags)
+	s.delivery(filters, expressions)
 	return s.findings
 }
 

@@ -53,6 +53,13 @@ func (s *Shape) Member(name string) *Shape {
 	return nil
 }
 
+// Readable reports whether a collection of this size is near enough to its limit
+// for its elements to be checked too. One far past it is refused for that alone.
+func (s *Shape) Readable(size int) bool {
+	const margin = 4
+	return s.Max == 0 || size <= margin*s.Max
+}
+
 // Pattern is a regular expression that a whole string must match.
 type Pattern struct {
 	// Source is the model's own spelling.

@@ -23,6 +23,9 @@ const (
 	Grammar
 )
 
+// MaxViolations is the most that Validate returns, which keeps a refusal quick and short.
+const MaxViolations = 500
+
 // Violation is the first constraint that one value breaks.
 type Violation struct {
 	Constraint Constraint
@@ -67,13 +70,15 @@ func (w *walker) visit(value reflect.Value, shape *Shape, sensitive bool) {
 	case Integer:
 		w.bounds(int(value.Int()), "", shape, sensitive)
 	case List:
-		w.bounds(value.Len(), "", shape, sensitive)
-		for i := range value.Len() {
-			w.descend(finding.Step{Kind: finding.IndexStep, Index: i}, value.Index(i), shape.Element, sensitive)
+		if w.size(value.Len(), shape) {
+			for i := range value.Len() {
+				w.descend(finding.Step{Kind: finding.IndexStep, Index: i}, value.Index(i), shape.Element, sensitive)
+			}
 		}
 	case Map:
-		w.bounds(value.Len(), "", shape, sensitive)
-		w.entries(value, shape, sensitive)
+		if w.size(value.Len(), shape) {
+			w.entries(value, shape, sensitive)
+		}
 	case Structure:
 		w.members(value, shape, sensitive)
 	case Union:
@@ -93,9 +98,9 @@ func (w *walker) members(structure reflect.Value, shape *Shape, sensitive bool) 
 		if value := structure.FieldByName(member.Name); !value.IsZero() {
 			w.descend(step, value, member.Shape, sensitive)
 		} else if member.Required {
-			if path := w.path.Member(member.Name); !w.unknown.Within(path) {
-				w.violations = append(w.violations, Violation{Constraint: Required, Path: path, Shape: member.Shape})
-			}
+			w.path = append(w.path, step)
+			w.add(Violation{Constraint: Required, Shape: member.Shape})
+			w.path = w.path[:len(w.path)-1]
 		}
 	}
 }
@@ -112,14 +117,22 @@ func (w *walker) entries(entries reflect.Value, shape *Shape, sensitive bool) {
 }
 
 func (w *walker) text(text string, shape *Shape, sensitive bool) {
+	// AWS does not say whether it counts code points or UTF-16 units. Code points refuse less.
+	if shape.Min+shape.Max > 0 && !w.bounds(utf8.RuneCountInString(text), text, shape, sensitive) {
+		return
+	}
 	switch {
 	case shape.Enum != nil && !slices.Contains(shape.Enum, text):
 		w.add(Violation{Constraint: Enum, Shape: shape, Text: text, Sensitive: sensitive})
-	// AWS does not say whether it counts code points or UTF-16 units. Code points refuse less.
-	case shape.Min+shape.Max > 0 && !w.bounds(utf8.RuneCountInString(text), text, shape, sensitive):
 	case shape.Pattern != nil && !shape.Pattern.Matches(text):
 		w.add(Violation{Constraint: Grammar, Shape: shape, Text: text, Sensitive: sensitive})
 	}
+}
+
+// size checks a collection's size, and reports whether its elements are worth reading.
+func (w *walker) size(size int, shape *Shape) bool {
+	w.bounds(size, "", shape, false)
+	return shape.Readable(size)
 }
 
 func (w *walker) bounds(measure int, text string, shape *Shape, sensitive bool) (within bool) {
@@ -134,7 +147,7 @@ func (w *walker) bounds(measure int, text string, shape *Shape, sensitive bool) 
 }
 
 func (w *walker) add(violation Violation) {
-	if !w.unknown.At(w.path) {
+	if len(w.violations) < MaxViolations && !w.unknown.At(w.path) {
 		violation.Path = slices.Clone(w.path)
 		w.violations = append(w.violations, violation)
 	}
