@@ -89,7 +89,14 @@ var builtins = func() map[string]*builtin {
 	add("min", "a<n>", 0, extreme(math.Min))
 	add("average", "a<n>", 0, fnAverage)
 	add("formatBase", "n-n?", 0, fnFormatBase)
-	//PICTURES
+	add("formatNumber", "n-so?", 0, fnFormatNumber)
+	add("formatInteger", "n-s", 0, fnFormatInteger)
+	add("parseInteger", "s-s", 0, fnParseInteger)
+
+	add("now", "s?s?", total|impure, fnNow)
+	add("millis", "", total|impure, fnMillis)
+	add("fromMillis", "n-s?s?", 0, fnFromMillis)
+	add("toMillis", "s-s?", impure, fnToMillis)
 
 	add("boolean", "x-", 0, fnBoolean)
 	add("not", "x-", 0, fnNot)

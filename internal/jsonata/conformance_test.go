@@ -140,3 +140,12 @@ func show(tb testing.TB, v jsonata.Value) string {
 	}
 	return string(text)
 }
+
+func compile(tb testing.TB, source string) *jsonata.Expression {
+	tb.Helper()
+	expression, err := jsonata.Compile(source)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return expression
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"terraform-provider-eventsv2/internal/jsonata/picture"
 	"terraform-provider-eventsv2/internal/jsonata/syntax"
 )
 
@@ -17,6 +18,8 @@ type evaluation struct {
 	globals scope
 	// offset is the place in the source that an error now would be given.
 	offset int
+	// timeParser is the last that $toMillis compiled.
+	timeParser *picture.TimeParser
 
 	began     time.Time
 	unclocked int
