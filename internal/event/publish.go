@@ -47,14 +47,9 @@ func (r Receipt) System(contentType string, groupID, deduplicationID *string) Sy
 	}
 }
 
-// ReservedSource reports whether only an event source, and no publisher, may use this source.
-func ReservedSource(source string) bool {
-	return strings.HasPrefix(source, "aws.")
-}
-
 // FromPutEvents returns the event that a PutEvents entry becomes, or a *Refusal.
 func FromPutEvents(entry types.PutEventsRequestEntry, receipt Receipt) (*Event, error) {
-	if ReservedSource(aws.ToString(entry.Source)) {
+	if strings.HasPrefix(aws.ToString(entry.Source), "aws.") {
 		return nil, &Refusal{"Source", "ValidationError", "Source must not start with the reserved prefix aws."}
 	}
 	return FromEventSource(entry, receipt)
