@@ -214,6 +214,9 @@ func (p *parser) list(f member, at place, branches [][]*leaf) *Error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(l.tests, func(t test) bool { return t.block.IsSingleIP() }) {
+		p.doubt(at, "Classic EventBridge refuses a block of one address (/32 or /128), and the service may too. List the address as a plain string.")
+	}
 	p.leaves = append(p.leaves, l)
 	for i := range branches {
 		branches[i] = append(branches[i], l)
