@@ -36,6 +36,11 @@ type ReportError struct {
 }
 
 func (h *handler) addReports(e *engine.Engine) {
+	addReport(h, SettlePath, e.Settle, confineTrace)
+	addReport(h, DiagnosePath, e.Diagnose, confineTrace)
+	addReport(h, DrainPath, e.Drain, func(drained *report.Drained, account string) {
+		drained.Subscribers = slices.DeleteFunc(drained.Subscribers, func(t report.Tally) bool { return !owns(account, t.SubscriberARN) })
+	})
 	addReport(h, BusesPath, func(ctx context.Context, _ struct{}) (*[]string, error) {
 		arns, err := e.Buses(ctx)
 		return &arns, err

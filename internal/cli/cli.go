@@ -1,0 +1,107 @@
+// Package cli is the program's command line: what it does when a person runs it, and not Terraform.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/aws/smithy-go"
+	"github.com/spf13/cobra"
+)
+
+const program = "terraform-provider-eventsv2"
+
+// The exit codes, beside zero.
+const (
+	// exitFailed is for a finding, a refused entry or a failed call.
+	exitFailed = 1
+	// exitBadInput is for wrong usage or unreadable input.
+	exitBadInput = 2
+)
+
+// exitError ends a command with an exit code. Its error is nil if the output has said everything.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.code, e.err) }
+
+func badInput(format string, args ...any) error {
+	return &exitError{exitBadInput, fmt.Errorf(format, args...)}
+}
+
+// app is what the commands share.
+type app struct {
+	version        string
+	stdin          io.Reader
+	stdout, stderr *terminal
+}
+
+// Run runs the command that args name, without the program's own name, and returns its exit code.
+func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{version: version, stdin: stdin, stdout: &terminal{out: stdout}, stderr: &terminal{out: stderr}}
+	root := &cobra.Command{
+		Use:           program,
+		Short:         "Run the bundled engine of the Custom Event Bus, and check subscribers",
+		Long:          "Started by Terraform, this program is the eventsv2 provider. Its commands run the bundled engine of\nAmazon EventBridge's Custom Event Bus, and check subscribers that other tools manage.",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(a.serveCommand(), a.publishCommand(), a.deliveriesCommand(), a.diagnoseCommand(), a.checkCommand())
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := command.ValidateFlagGroups()
+		started = err == nil
+		return err
+	}
+
+	command, err := root.ExecuteContextC(ctx)
+	code := exitFailed
+	if err = cmp.Or(err, a.stdout.err); err == nil {
+		return 0
+	} else if exit, ok := errors.AsType[*exitError](err); ok {
+		code, err = exit.code, exit.err
+	} else if !started {
+		code, err = exitBadInput, fmt.Errorf("%s\nSee `%s --help`", strings.TrimSpace(err.Error()), command.CommandPath())
+	}
+	if err != nil {
+		a.stderr.paragraph("", "Error: "+describe(err))
+	}
+	return code
+}
+
+// describe drops the SDK's account of the call from an answer of the service.
+func describe(err error) string {
+	if errors.Is(err, context.Canceled) {
+		return "interrupted"
+	}
+	if exception, ok := errors.AsType[smithy.APIError](err); ok {
+		return exception.ErrorCode() + ": " + exception.ErrorMessage()
+	}
+	return err.Error()
+}
+
+// open opens a file that the user named, or standard input for "-".
+func (a *app) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(a.stdin), nil
+	}
+	return os.Open(name)
+}
+
+func displayName(file string) string {
+	if file == "-" {
+		return "standard input"
+	}
+	return file
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"terraform-provider-eventsv2/internal/engine/report"
+)
+
+type diagnoseFlags struct {
+	engineFlags
+	bus    string
+	asJSON bool
+}
+
+func (a *app) diagnoseCommand() *cobra.Command {
+	var flags diagnoseFlags
+	command := &cobra.Command{
+		Use:   "diagnose [EVENT_ID]",
+		Short: "Say why an event did or did not reach each subscriber",
+		Long: `Say, for each subscriber, what became of an event: filtered out by which field, waiting, still
+retrying, dead-lettered and why, or delivered with which payload. It follows the event to other buses.
+Without an id it takes the latest event. It delivers nothing.`,
+		Example: "  " + program + " diagnose --bus orders",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.diagnose(command.Context(), strings.Join(args, ""), flags)
+		},
+	}
+	flags.add(command)
+	command.Flags().StringVar(&flags.bus, "bus", "", "look only on the bus with this `name` or ARN")
+	command.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object")
+	return command
+}
+
+func (a *app) diagnose(ctx context.Context, eventID string, flags diagnoseFlags) error {
+	c, err := a.connect(ctx, flags.engineFlags)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+
+	request := report.DiagnoseRequest{EventID: eventID}
+	if flags.bus != "" {
+		if request.EventBusARN, err = findBus(ctx, c, flags.bus); err != nil {
+			return err
+		}
+	}
+	trace, err := c.Diagnose(ctx, request)
+	if err != nil {
+		return explainMissing(c, err)
+	}
+	if flags.asJSON {
+		a.stdout.json(trace)
+	} else {
+		printTrace(a.stdout, trace)
+	}
+	return nil
+}
+
+func printTrace(out *terminal, trace *report.Trace) {
+	out.line("Event %s", trace.Event.ID)
+	if trace.Event.EventBusARN != "" {
+		field(out, "bus", trace.Event.EventBusARN)
+		field(out, "published", trace.Event.Time.UTC().Format(timeLayout))
+		field(out, "envelope", string(trace.Event.Envelope))
+	}
+	for _, outcome := range trace.Outcomes {
+		out.line("")
+		printOutcome(out, outcome)
+	}
+	if len(trace.Outcomes) == 0 {
+		out.line("")
+		out.line("The bus has no subscribers.")
+	}
+}
+
+func printOutcome(out *terminal, o report.Outcome) {
+	name := o.SubscriberName
+	if o.Hops > 0 {
+		name += " (on the bus " + nameIn(o.EventBusARN) + ")"
+	}
+	out.line("%s: %s", name, strings.ReplaceAll(string(o.Status), "_", "-"))
+	out.line("  %s", o.Explanation)
+	if o.Status == report.Filtered {
+		return
+	}
+	field(out, "target", o.TargetARN)
+	if o.Attempts > 0 {
+		field(out, "attempts", strconv.Itoa(o.Attempts))
+	}
+	if o.ErrorCode != "" {
+		field(out, "last error", o.ErrorCode+": "+o.ErrorMessage)
+	}
+	if !o.NextAttempt.IsZero() {
+		field(out, "next try", o.NextAttempt.UTC().Format(timeLayout))
+	}
+	field(out, "parameters", o.Parameters)
+	field(out, "payload", o.Payload)
+	if o.Recomputed {
+		out.line("  The payload was not recorded, and comes from evaluating the subscriber again.")
+	}
+}
