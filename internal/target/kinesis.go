@@ -39,7 +39,7 @@ func checkKinesis(c *checker, parameters *Parameters) {
 	if c.settled(p.ExplicitHashKey) && !validHashKey(*p.ExplicitHashKey) {
 		c.report(InvalidKinesisKey, c.at("ExplicitHashKey"),
 			"ExplicitHashKey is not a decimal number from 0 to 2^128-1, which Kinesis requires.",
-			"Remove it to let the PartitionKey choose the shard.")
+			"Remove it to let partition_key choose the shard.")
 	}
 }
 

@@ -58,6 +58,6 @@ func checkSNSMessage(c *checker, entry *Entry) {
 	if !event.ValidJSON(entry.Payload) || gjson.Get(entry.Payload, "default").Type != gjson.String {
 		c.report(InvalidPayload, nil,
 			`With the MessageStructure "json", SNS requires a JSON object whose "default" is a string, and the message is not one.`,
-			`Use a transformer such as {% {"default": $string($events.Data)} %}, or remove MessageStructure.`)
+			`Use a transformer such as {% {"default": $string($events.Data)} %}, or remove message_structure.`)
 	}
 }

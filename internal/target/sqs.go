@@ -77,9 +77,9 @@ func checkSystemAttribute(c *checker, name string, value attribute) {
 	case c.settled(&name) && name != "AWSTraceHeader":
 		c.report(InvalidSystemAttribute, c.at(field).Key(name), only, "Make this one an ordinary message attribute.")
 	case aws.ToString(value.DataType) != "String":
-		c.report(InvalidSystemAttribute, c.at(field).Value(name).Member("DataType"), only, "Set its DataType to String.")
+		c.report(InvalidSystemAttribute, c.at(field).Value(name).Member("DataType"), only, "Set its data_type to String.")
 	case aws.ToString(value.StringValue) == "":
-		c.report(InvalidSystemAttribute, c.at(field).Value(name).Member("StringValue"), only, "Give it a StringValue for every event.")
+		c.report(InvalidSystemAttribute, c.at(field).Value(name).Member("StringValue"), only, "Give it a string_value for every event.")
 	}
 }
 
