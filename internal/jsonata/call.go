@@ -72,31 +72,28 @@ type tailCall struct {
 func (*tailCall) valueType() syntax.Types { return syntax.TypeFunction }
 
 func (ev *evaluation) apply(callee function, args []Value, context Value) Value {
-	offset, mark, calls := ev.offset, ev.held, ev.calls
+	offset, calls, memory := ev.offset, ev.calls, ev.newLoop()
+	if _, native := callee.(*builtin); !native {
+		ev.calls++
+	}
+	if ev.calls > ev.env.Limits.Depth {
+		ev.fail(codeLimit, "function calls are nested deeper than the limit of %d", ev.env.Limits.Depth)
+	}
+	ev.nest()
 	for {
 		ev.work(1)
-		if ev.calls = calls; countsAsDepth(callee) {
-			ev.calls++
-		}
-		if ev.calls > ev.env.Limits.Depth {
-			ev.fail(codeLimit, "function calls are nested deeper than the limit of %d; rewrite recursion as a tail call or with $reduce", ev.env.Limits.Depth)
-		}
 		result := callee.invoke(ev, args, context)
 		next, ok := result.(*tailCall)
 		if !ok {
 			ev.offset, ev.calls = offset, calls
+			ev.nesting--
 			return result
 		}
 		if sameScope(callee, next.callee) {
-			ev.release(mark, next.args...)
+			ev.releaseInLoop(&memory, next.args...)
 		}
 		callee, args, ev.offset = next.callee, next.args, next.offset
 	}
-}
-
-func countsAsDepth(f function) bool {
-	_, native := f.(*builtin)
-	return !native
 }
 
 // sameScope reports whether next is sure to hold nothing that previous built.
@@ -109,7 +106,10 @@ func sameScope(previous, next function) bool {
 // callBack calls f for a higher-order function, with as many of args as it takes.
 func (ev *evaluation) callBack(f Value, args ...Value) Value {
 	callee, _ := f.(function)
-	return ev.apply(callee, args[:min(len(args), max(callee.arity(), 1))], Null{})
+	// The copy lets the caller's longer slice stay on its stack.
+	passed := make([]Value, min(len(args), max(callee.arity(), 1)))
+	copy(passed, args)
+	return ev.apply(callee, passed, Null{})
 }
 
 // call evaluates a Call, whose arguments follow any that are piped into it.

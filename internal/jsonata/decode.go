@@ -47,20 +47,26 @@ func fromResult(r gjson.Result, level uint8) Value {
 }
 
 func (a *Array) decode() {
-	a.items = make([]Value, 0, 4)
-	gjson.Parse(a.text).ForEach(func(_, item gjson.Result) bool {
-		a.items = append(a.items, fromResult(item, a.level+1))
+	items := make([]Value, 0, 16)
+	gjson.Result{Type: gjson.JSON, Raw: a.text}.ForEach(func(_, item gjson.Result) bool {
+		items = append(items, fromResult(item, a.level+1))
 		return true
 	})
+	a.items = make([]Value, len(items))
+	copy(a.items, items)
 }
 
 func (o *Object) decode() {
-	const bytesPerMember = 16
-	o.members = make([]Member, 0, min(len(o.text)/bytesPerMember+1, 12))
-	gjson.Parse(o.text).ForEach(func(key, value gjson.Result) bool {
-		o.set(key.Str, fromResult(value, o.level+1))
+	// Gathering on the stack first leaves one allocation, of the exact size.
+	members := make([]Member, 0, 16)
+	gjson.Result{Type: gjson.JSON, Raw: o.text}.ForEach(func(key, value gjson.Result) bool {
+		members = append(members, Member{key.Str, fromResult(value, o.level+1)})
 		return true
 	})
+	o.members = make([]Member, 0, len(members))
+	for _, member := range members {
+		o.set(member.Key, member.Value)
+	}
 }
 
 // decodeWhole keeps its own stack, as the text may nest to any depth.

@@ -177,8 +177,9 @@ func toFifteenDigits(n float64) float64 {
 		return n
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
-	if math.Abs(rounded) < math.Abs(n) {
+	if size := math.Abs(n); math.Abs(rounded) < size && size > 1e-8 && size < 1e23 {
 		// strconv takes a half to the even digit, so step past the half first.
+		// Only numbers of this size can be an exact half.
 		if exact, _ := scientific(n, 40); strings.HasSuffix(exact, "5"+strings.Repeat("0", 25)) {
 			rounded, _ = strconv.ParseFloat(strconv.FormatFloat(math.Nextafter(n, 2*n), 'e', 14, 64), 64)
 		}

@@ -75,9 +75,7 @@ func (ev *evaluation) variable(name string, in *scope) Value {
 func (ev *evaluation) eval(n *syntax.Node, context Value, in *scope) Value {
 	ev.offset = n.Offset
 	ev.work(1)
-	if ev.nesting++; ev.nesting > maxEvalNesting {
-		ev.fail(codeLimit, "the evaluation is nested more than %d expressions deep", maxEvalNesting)
-	}
+	ev.nest()
 	mark := ev.held
 	result := ev.evalKind(n, context, in)
 	if n.Predicates != nil {
@@ -206,15 +204,14 @@ func (ev *evaluation) choose(n *syntax.Node, context Value, in *scope) Value {
 func (ev *evaluation) array(n *syntax.Node, context Value, in *scope) Value {
 	array := &Array{}
 	for _, item := range n.Args {
-		mark := ev.held
 		value := ev.eval(item, context, in)
 		switch {
 		case value == nil:
 		case item.Kind == syntax.Array:
 			array.items = ev.push(array.items, value)
-		case item.Kind == syntax.Range:
-			ev.held = max(mark, ev.pinned)
-			fallthrough
+		case item.Kind == syntax.Range && len(n.Args) == 1:
+			// Nothing else holds these, and they are paid for.
+			array.items = itemsOf(value)
 		default:
 			array.items = ev.push(array.items, itemsOf(value)...)
 		}

@@ -153,14 +153,14 @@ func fnReduce(ev *evaluation, args []Value) Value {
 	if callee, _ := args[1].(function); callee.arity() < 2 {
 		ev.fail("D3050", "the function given to $reduce must take at least two arguments")
 	}
-	total, mark := args[2], ev.held
+	total, memory := args[2], ev.newLoop()
 	for i, item := range itemsOf(args[0]) {
 		if i == 0 && total == nil {
 			total = item
 			continue
 		}
 		total = ev.callBack(args[1], total, item, Number(i), args[0])
-		ev.release(mark, total)
+		ev.releaseInLoop(&memory, total)
 	}
 	return total
 }

@@ -27,12 +27,7 @@ func (regex) valueType() syntax.Types { return syntax.TypeFunction }
 func (regex) arity() int              { return 1 }
 
 func (r regex) invoke(ev *evaluation, args []Value, _ Value) Value {
-	subject, ok := argument(args, 0).(String)
-	if !ok {
-		subject = String(ev.appendText(nil, argument(args, 0), false))
-	}
-	ev.charge(len(subject))
-	return ev.matchObject(r.first(ev, string(subject)))
+	return ev.matchObject(r.first(ev, ev.cast(argument(args, 0), false)))
 }
 
 // cursor is one place in a subject, in each of the units that are needed.
@@ -146,7 +141,8 @@ func (ev *evaluation) matches(matcher Value, subject string, limit float64) iter
 		} else {
 			m = ev.customMatch(matcher, subject, String(subject))
 		}
-		for count := 1.0; m != nil && yield(m) && count < limit; count++ {
+		// As in the reference, the match after the last is looked for too, which can fail.
+		for count := 0.0; m != nil && count < limit && yield(m); count++ {
 			m = m.next(ev)
 		}
 	}
@@ -235,12 +231,12 @@ func fnReplace(ev *evaluation, args []Value) Value {
 	var replaced []byte
 	from, mark := 0, ev.held
 	for m := range ev.matches(args[1], s, limit) {
-		replaced = ev.appendText(replaced, String(s[from:max(from, m.start)]), false)
+		replaced = ev.appendText(replaced, String(s[from:max(from, m.start)]))
 		replaced = ev.appendReplacement(replaced, replacement, m)
 		from = min(m.start+len(m.text), len(s))
 		ev.held = max(ev.pinned, mark+len(replaced))
 	}
-	return String(ev.appendText(replaced, String(s[from:]), false))
+	return String(ev.appendText(replaced, String(s[from:])))
 }
 
 func (ev *evaluation) appendReplacement(dst []byte, replacement Value, m *match) []byte {
@@ -253,7 +249,7 @@ func (ev *evaluation) appendReplacement(dst []byte, replacement Value, m *match)
 	if typeOf(replacement) != syntax.TypeString {
 		ev.fail("D3012", "a match can be replaced only by a string, not by %s", Describe(replacement))
 	}
-	return ev.appendText(dst, replacement, false)
+	return ev.appendText(dst, replacement)
 }
 
 // appendExpanded fills in $0 for the match, $N for a group and $$ for a dollar sign.
@@ -261,7 +257,7 @@ func (ev *evaluation) appendExpanded(dst []byte, template string, m *match) []by
 	for {
 		ev.work(1)
 		before, after, found := strings.Cut(template, "$")
-		if dst = ev.appendText(dst, String(before), false); !found {
+		if dst = ev.appendText(dst, String(before)); !found {
 			return dst
 		}
 		var inserted Value
@@ -277,6 +273,6 @@ func (ev *evaluation) appendExpanded(dst []byte, template string, m *match) []by
 		default:
 			inserted, template = argument(m.groups, group-1), after[len(digits):]
 		}
-		dst = ev.appendText(dst, inserted, false)
+		dst = ev.appendText(dst, inserted)
 	}
 }

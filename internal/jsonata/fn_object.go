@@ -37,8 +37,14 @@ func fnLookup(ev *evaluation, args []Value) Value {
 
 func fnSpread(ev *evaluation, args []Value) Value {
 	spread := newSequence(nil)
-	if array, ok := args[0].(*Array); ok && len(array.Items()) > 0 {
-		spread.flags = 0
+	switch arg := args[0].(type) {
+	case *Object:
+	case *Array:
+		if len(arg.Items()) > 0 {
+			spread.flags = 0
+		}
+	default:
+		return arg
 	}
 	for _, leaf := range ev.appendLeaves(nil, args[0], 0) {
 		object, ok := leaf.(*Object)

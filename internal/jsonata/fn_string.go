@@ -17,7 +17,7 @@ func fnString(ev *evaluation, args []Value) Value {
 	if s, ok := args[0].(String); ok {
 		return s
 	}
-	return String(ev.appendText(nil, args[0], args[1] == Bool(true)))
+	return String(ev.cast(args[0], args[1] == Bool(true)))
 }
 
 func fnLength(_ *evaluation, args []Value) Value {
@@ -115,9 +115,9 @@ func fnJoin(ev *evaluation, args []Value) Value {
 	var joined []byte
 	for i, item := range itemsOf(args[0]) {
 		if i > 0 {
-			joined = ev.appendText(joined, args[1], false)
+			joined = ev.appendText(joined, args[1])
 		}
-		joined = ev.appendText(joined, item, false)
+		joined = ev.appendText(joined, item)
 	}
 	return String(joined)
 }

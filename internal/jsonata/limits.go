@@ -69,6 +69,12 @@ func (ev *evaluation) workOn(v Value) {
 	}
 }
 
+func (ev *evaluation) nest() {
+	if ev.nesting++; ev.nesting > maxEvalNesting {
+		ev.fail(codeLimit, "the evaluation is nested more than %d expressions deep", maxEvalNesting)
+	}
+}
+
 // descend is called for each value of a walk, which shared or cyclic structure could make endless.
 func (ev *evaluation) descend(depth int) {
 	ev.work(1)
@@ -107,6 +113,19 @@ func (ev *evaluation) release(mark int, kept ...Value) {
 		m := measure{ev: ev, left: ev.held - mark, closuresHoldAll: true}
 		m.items(kept, 0)
 		ev.held = max(ev.pinned, ev.held-max(m.left, 0))
+	}
+}
+
+// loop is the memory held when a loop began, and when it last released any.
+type loop struct{ began, released int }
+
+func (ev *evaluation) newLoop() loop { return loop{ev.held, ev.held} }
+
+// releaseInLoop waits for enough garbage to pay for measuring what is carried round.
+func (ev *evaluation) releaseInLoop(l *loop, carried ...Value) {
+	if ev.held-l.released > ev.env.Limits.Memory/16 {
+		ev.release(l.began, carried...)
+		l.released = ev.held
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"terraform-provider-eventsv2/internal/jsonata/syntax"
@@ -19,15 +20,16 @@ func (ev *evaluation) chain(n *syntax.Node, context Value, in *scope) Value {
 		case "or":
 			left = Bool(ev.truthy(left) || ev.truthy(ev.eval(operand, context, in)))
 		case "&":
-			// A whole run is joined in one buffer, to take linear time.
-			text := ev.appendText(make([]byte, 0, 64), left, false)
+			// A whole run is joined at once, to take linear time.
+			ev.offset = operator.Offset
+			pieces := append(make([]string, 0, 8), ev.cast(left, false))
 			for ; i < len(n.Operators) && n.Operators[i].Text == "&"; i++ {
 				mark := ev.held
 				right := ev.eval(n.Args[i+1], context, in)
 				ev.release(mark)
-				text = ev.appendText(text, right, false)
+				pieces = append(pieces, ev.cast(right, false))
 			}
-			left = String(text)
+			left = String(strings.Join(pieces, ""))
 			i--
 		default:
 			right := ev.eval(operand, context, in)
@@ -184,20 +186,20 @@ func (ev *evaluation) truthyAt(v Value, depth int) bool {
 	return false
 }
 
-// appendText appends v as $string and & convert it.
-func (ev *evaluation) appendText(dst []byte, v Value, indent bool) []byte {
+// cast converts v as $string and & do, and charges for the text.
+func (ev *evaluation) cast(v Value, indent bool) string {
 	switch v := v.(type) {
 	case nil, function:
-		return dst
+		return ""
 	case String:
 		ev.charge(len(v))
-		return append(dst, v...)
+		return string(v)
 	case Number:
 		if !finite(float64(v)) {
 			ev.fail("D3001", "a number that is not finite cannot become a string")
 		}
 	}
-	encoder := encoder{out: dst, limit: len(dst) + ev.env.Limits.Memory - ev.held, casting: true, indent: indent}
+	encoder := encoder{limit: ev.env.Limits.Memory - ev.held, casting: true, indent: indent}
 	switch err := encoder.value(unwrapInput(v), 0); {
 	case errors.Is(err, errTooLong):
 		ev.outOfMemory()
@@ -206,6 +208,10 @@ func (ev *evaluation) appendText(dst []byte, v Value, indent bool) []byte {
 	case err != nil:
 		ev.fail(codeLimit, "%v", err)
 	}
-	ev.charge(len(encoder.out) - len(dst))
-	return encoder.out
+	ev.charge(len(encoder.out))
+	return string(encoder.out)
+}
+
+func (ev *evaluation) appendText(dst []byte, v Value) []byte {
+	return append(dst, ev.cast(v, false)...)
 }

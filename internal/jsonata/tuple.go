@@ -107,6 +107,7 @@ func (ev *evaluation) mergeTuples(group []Value) *tuple {
 	values := make([]Value, len(group))
 	for v, variable := range merged.variables {
 		for i, item := range group {
+			ev.work(len(merged.variables))
 			_, own := enter(item, nil)
 			values[i] = ev.variable(variable.Key, own)
 		}

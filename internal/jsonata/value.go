@@ -1,7 +1,6 @@
 package jsonata
 
 import (
-	"slices"
 	"sync"
 
 	"terraform-provider-eventsv2/internal/jsonata/syntax"
@@ -140,9 +139,12 @@ func (o *Object) Get(key string) Value {
 
 func (o *Object) find(key string) int {
 	if o.index == nil {
-		return slices.IndexFunc(o.members, func(m Member) bool { return m.Key == key })
-	}
-	if i, ok := o.index[key]; ok {
+		for i := range o.members {
+			if o.members[i].Key == key {
+				return i
+			}
+		}
+	} else if i, ok := o.index[key]; ok {
 		return i
 	}
 	return -1

@@ -141,7 +141,8 @@ func numberLength(text string) int {
 }
 
 func (l *lexer) scanString() string {
-	start, quote := l.offset, l.take(1)[0]
+	start, quote := l.offset, l.source[l.offset]
+	l.offset++
 	var text strings.Builder
 	for l.offset < len(l.source) {
 		switch c := l.source[l.offset]; {

@@ -48,13 +48,13 @@ func compileRegexp(literal string) (*Regexp, error) {
 }
 
 var (
-	regexPiece = regexp.MustCompile(`(?s)\\k<[^>]+>|\\.|\[(?:\\.|[^\\\]])*\]|\(\?<[^=!>][^>]*>|\(\??`)
+	regexPiece = regexp.MustCompile(`(?s)\\k<[\pL\pN_$]+>|\\.|\[(?:\\.|[^\\\]])*\]?|\(\?<[\pL\pN_$]+>|\(\??`)
 	classPiece = regexp.MustCompile(`(?s)\\.|\[`)
 )
 
 // translate rewrites what regexp2 would read as .NET does. JavaScript numbers
-// named groups in order with the others, has fewer escapes, and does not nest
-// character classes.
+// named groups in order with the others, has fewer escapes, has only ASCII
+// words, and does not nest character classes.
 func translate(pattern string) string {
 	groups, numbers := 0, map[string]int{}
 	for _, piece := range regexPiece.FindAllString(pattern, -1) {
@@ -76,6 +76,10 @@ func translate(pattern string) string {
 		switch {
 		case strings.HasPrefix(piece, "(?<"):
 			return "("
+		case piece == `\b`:
+			return `(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))`
+		case piece == `\B`:
+			return `(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))`
 		case numbers[piece] > 0:
 			return `(?:\` + strconv.Itoa(numbers[piece]) + ")"
 		case piece[0] == '[':
