@@ -28,7 +28,13 @@ func (l *lambda) invoke(ev *evaluation, args []Value, context Value) Value {
 	if l.node.Signature != nil {
 		args = ev.fitArguments("the function", l.node.Signature, args, context)
 	}
-	in := &scope{l.scope, make([]Member, 0, len(l.node.Params))}
+	// One allocation serves the scope and the usual number of parameters.
+	frame := &struct {
+		scope
+		params [2]Member
+	}{}
+	frame.scope = scope{l.scope, frame.params[:0]}
+	in := &frame.scope
 	for i, name := range l.node.Params {
 		ev.work(1)
 		in.variables = withVariable(in.variables, name, argument(args, i))

@@ -1,8 +1,10 @@
 package jsonata
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,7 +13,9 @@ import (
 // FromJSON returns the value of validJSON. An array or object is decoded one
 // level at a time, when something first reads it. As in JavaScript, numbers
 // become 64-bit floats, and a repeated key has its last value.
-func FromJSON(validJSON string) Value { return fromResult(gjson.Parse(validJSON), 0) }
+func FromJSON(validJSON string) Value {
+	return fromText(cmp.Or(strings.TrimSpace(validJSON), "null"), 0)
+}
 
 // FromStrings returns an object of strings, with its keys in sorted order.
 func FromStrings(values map[string]string) *Object {
@@ -27,29 +31,33 @@ func FromStrings(values map[string]string) *Object {
 // decoded in one pass, so that deep nesting does not cost quadratic time.
 const maxLazyLevels = 16
 
-func fromResult(r gjson.Result, level uint8) Value {
-	switch {
-	case r.Type == gjson.String:
-		return String(r.Str)
-	case r.Type == gjson.Number:
-		return Number(r.Num)
-	case r.IsBool():
-		return Bool(r.Type == gjson.True)
-	case r.Type == gjson.Null:
+func fromText(text string, level uint8) Value {
+	switch first := text[0]; {
+	case first == '"' && len(text) > 1 && !strings.Contains(text, `\`):
+		return String(text[1 : len(text)-1])
+	case first == '"':
+		return String(gjson.Parse(text).Str)
+	case first == 't' || first == 'f':
+		return Bool(first == 't')
+	case first == 'n':
 		return Null{}
+	case first != '[' && first != '{':
+		// A number out of range is infinite, as in JavaScript.
+		number, _ := strconv.ParseFloat(text, 64)
+		return Number(number)
 	case level > maxLazyLevels:
-		return decodeWhole(r.Raw)
-	case r.IsArray():
-		return &Array{source: source{text: r.Raw, level: level}}
+		return decodeWhole(text)
+	case first == '[':
+		return &Array{source: source{text: text, level: level}}
 	default:
-		return &Object{source: source{text: r.Raw, level: level}}
+		return &Object{source: source{text: text, level: level}}
 	}
 }
 
 func (a *Array) decode() {
 	items := make([]Value, 0, 16)
-	gjson.Result{Type: gjson.JSON, Raw: a.text}.ForEach(func(_, item gjson.Result) bool {
-		items = append(items, fromResult(item, a.level+1))
+	gjson.Result{Type: gjson.JSON, Raw: a.text}.ForEachRaw(func(_, item string) bool {
+		items = append(items, fromText(item, a.level+1))
 		return true
 	})
 	a.items = make([]Value, len(items))
@@ -59,8 +67,8 @@ func (a *Array) decode() {
 func (o *Object) decode() {
 	// Gathering on the stack first leaves one allocation, of the exact size.
 	members := make([]Member, 0, 16)
-	gjson.Result{Type: gjson.JSON, Raw: o.text}.ForEach(func(key, value gjson.Result) bool {
-		members = append(members, Member{key.Str, fromResult(value, o.level+1)})
+	gjson.Result{Type: gjson.JSON, Raw: o.text}.ForEachRaw(func(key, value string) bool {
+		members = append(members, Member{key, fromText(value, o.level+1)})
 		return true
 	})
 	o.members = make([]Member, 0, len(members))

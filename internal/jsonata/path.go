@@ -11,21 +11,10 @@ func (ev *evaluation) path(n *syntax.Node, context Value, in *scope) Value {
 	steps, mark := n.Args, ev.held
 	current, ok := context.(*Array)
 	if !ok || steps[0].Kind == syntax.Variable {
-		// Most paths lead from one object to the next, and need no sequences.
-		for len(steps) > 1 && isPlainLookup(steps[0]) {
-			next := ev.evalKind(steps[0], context, in)
-			if _, many := next.(*Array); many || next == nil {
-				break
-			}
-			context, steps = next, steps[1:]
+		context, steps = ev.followFields(steps, context, in)
+		if len(steps) == 0 && n.Plain() && !n.KeepArray && !n.KeepSingleton {
+			return context
 		}
-		if len(steps) == 1 && isPlainLookup(steps[0]) && n.Plain() && !n.KeepArray && !n.KeepSingleton {
-			if result := ev.evalKind(steps[0], context, in); typeOf(result) != syntax.TypeArray {
-				ev.work(len(n.Args))
-				return result
-			}
-		}
-		ev.work(len(n.Args))
 		current = newSequence([]Value{context})
 	}
 
@@ -63,8 +52,21 @@ func (ev *evaluation) path(n *syntax.Node, context Value, in *scope) Value {
 	return current
 }
 
-func isPlainLookup(step *syntax.Node) bool {
-	return (step.Kind == syntax.Name || step.Kind == syntax.Variable) && step.Plain()
+// followFields is a short cut through the leading steps that go from one value
+// to one other, and so need no sequences. It returns the steps that remain.
+func (ev *evaluation) followFields(steps []*syntax.Node, context Value, in *scope) (Value, []*syntax.Node) {
+	for i, step := range steps {
+		if step.Kind != syntax.Name && step.Kind != syntax.Variable || !step.Plain() {
+			return context, steps[i:]
+		}
+		ev.work(1)
+		next := ev.evalKind(step, context, in)
+		if typeOf(next)&(syntax.TypeArray|syntax.TypeMissing) != 0 {
+			return context, steps[i:]
+		}
+		context = next
+	}
+	return context, nil
 }
 
 func asArray(v Value) *Array {

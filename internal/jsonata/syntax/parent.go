@@ -36,7 +36,7 @@ func (n *Node) seeking() []*Slot {
 }
 
 func (p *parser) noParent(slot *Slot) {
-	p.reject(slot.offset, "S0217", "the parent that %% refers to cannot be derived from the path")
+	p.reject(slot.offset, "S0217", "the parent that % refers to cannot be derived from the path")
 	slot.levels = 0
 }
 

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -46,9 +45,9 @@ type parser struct {
 
 // reject records a fault in a well-formed expression. It is reported only if
 // the rest parses, since a fault of form is the likelier cause.
-func (p *parser) reject(offset int, code, format string, args ...any) {
+func (p *parser) reject(offset int, code, message string) {
 	if p.deferred == nil {
-		p.deferred = NewError(p.source, offset, code, fmt.Sprintf(format, args...))
+		p.deferred = NewError(p.source, offset, code, message)
 	}
 }
 
