@@ -25,7 +25,8 @@ type Entry[K comparable] struct {
 //
 // It is a tree whose edges are gates: conditions that a subscriber cannot match
 // without. An event's values are looked up to find the gates that they open, and
-// only the subscribers so reached are matched in full.
+// only the subscribers so reached are matched in full, each in time linear in the
+// values and array elements that were read.
 type Index[K comparable] struct {
 	keys        []K
 	subscribers []subscriber

@@ -26,15 +26,17 @@ func (d *document) matches(p *Pattern, slots []fieldID) bool {
 
 // failure returns a leaf for which the branch fails, or nil if it matches.
 func (d *document) failure(branch []*leaf, slots []fieldID) *leaf {
-	entangled := false
+	inArrays, absence := 0, false
 	for _, l := range branch {
 		v := d.verdict(l, slots)
 		if v == fails {
 			return l
 		}
-		entangled = entangled || v == depends
+		if v == depends {
+			inArrays, absence = inArrays+1, absence || l.orAbsent
+		}
 	}
-	if !entangled {
+	if inArrays <= 1 && !absence {
 		return nil
 	}
 	for i := range d.containers {
@@ -56,22 +58,21 @@ func (d *document) verdict(l *leaf, slots []fieldID) verdict {
 }
 
 func (l *leaf) judge(values []value) verdict {
-	result := fails
-	if l.orAbsent && len(values) == 0 {
-		return holds
-	}
-	if l.orAbsent && allInElements(values) {
-		result = depends
-	}
 	for i := range values {
 		if v := &values[i]; anyAccepts(l.tests, v) {
 			if v.holder == 0 {
 				return holds
 			}
-			result = depends
+			return depends
 		}
 	}
-	return result
+	switch {
+	case l.orAbsent && len(values) == 0:
+		return holds
+	case l.orAbsent && allInElements(values):
+		return depends
+	}
+	return fails
 }
 
 // allInElements reports whether some choice of array elements could hide every value.
@@ -122,7 +123,7 @@ func (d *document) narrow(l *leaf, values []value) bool {
 	}
 	for i := range values {
 		holder := &all[values[i].holder]
-		if holder.finding = max(holder.finding, rejected); anyAccepts(l.tests, &values[i]) {
+		if holder.finding = max(holder.finding, rejected); !holder.struck && anyAccepts(l.tests, &values[i]) {
 			holder.finding = accepted
 		}
 	}

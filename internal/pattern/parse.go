@@ -17,10 +17,11 @@ const (
 	maxPatternBytes = 64 << 10
 	maxPatternDepth = 1000
 
-	// classic stands for the pattern of a classic rule, which has no scope.
-	classic types.FilterScope = "classic"
-	orKey                     = "$or"
+	orKey = "$or"
 )
+
+// classic stands for the pattern of a classic rule, which has no scope.
+const classic types.FilterScope = "classic"
 
 // Parse parses a pattern as a DATA filter does. Its error is an *Error.
 func Parse(text string) (*Pattern, error) {

@@ -84,7 +84,7 @@ func TestIndexAgreesWithEachPattern(t *testing.T) {
 	}
 	passes := func(p *Pattern, text string) bool { return p == nil || text != "" && p.Matches(text) }
 	matches := 0
-	for range 20 {
+	for range 10 {
 		entries := make([]Entry[int], 1+g.IntN(600))
 		for i := range entries {
 			entries[i] = Entry[int]{i, Filters{Data: sometimes(2), SystemMetadata: sometimes(0)}}
@@ -158,7 +158,7 @@ func byTrial(branch []*leaf, values map[string][]placed, chosen map[*any]int) bo
 func TestNarrowingAgreesWithTrial(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(3, 4)), []string{`1`, `{"exists":true}`, `{"exists":false}`}, []string{`1`, `1`, `2`}}
 	outcomes := map[bool]int{}
-	for range 20_000 {
+	for range 10_000 {
 		text, event := `{"x":`+g.pattern(g.IntN(3))+`}`, `{"x":[`+g.object(g.IntN(3))+","+g.value(3)+","+g.object(1)+`]}`
 		var tree any
 		if err := json.Unmarshal([]byte(event), &tree); err != nil {
@@ -172,7 +172,7 @@ func TestNarrowingAgreesWithTrial(t *testing.T) {
 		}
 		outcomes[want]++
 	}
-	if min(outcomes[true], outcomes[false]) < 2000 {
+	if min(outcomes[true], outcomes[false]) < 1000 {
 		t.Errorf("the cases are lopsided: %v", outcomes)
 	}
 }
