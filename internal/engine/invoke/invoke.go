@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -127,25 +126,4 @@ func (c boundedClient) Do(request *http.Request) (*http.Response, error) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
 	}
 	return response, err
-}
-
-// memo holds one value per key. Its keys come from subscribers' definitions,
-// never from events, so it needs no eviction.
-type memo[K comparable, V any] struct {
-	mutex  sync.Mutex
-	values map[K]V
-}
-
-func (m *memo[K, V]) get(key K, create func() V) V {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	value, found := m.values[key]
-	if !found {
-		if m.values == nil {
-			m.values = map[K]V{}
-		}
-		value = create()
-		m.values[key] = value
-	}
-	return value
 }

@@ -3,6 +3,7 @@ package invoke
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -135,6 +136,9 @@ func keepHost(stack *middleware.Stack) error {
 
 // domainOf asks an endpoint resolver, since the SDK exports no table of partitions.
 func domainOf(region string) (string, error) {
+	if !smithyhttp.ValidHostLabel(region) {
+		return "", fmt.Errorf("%q is not a region", region)
+	}
 	endpoint, err := sqs.NewDefaultEndpointResolverV2().ResolveEndpoint(context.Background(), sqs.EndpointParameters{Region: &region})
 	return strings.TrimPrefix(endpoint.URI.Host, "sqs."+region+"."), err
 }
