@@ -28,10 +28,10 @@ func (l *lambda) invoke(ev *evaluation, args []Value, context Value) Value {
 	if l.node.Signature != nil {
 		args = ev.fitArguments("the function", l.node.Signature, args, context)
 	}
-	// One allocation serves the scope and the usual number of parameters.
+	// One allocation serves the scope and the usual single parameter.
 	frame := &struct {
 		scope
-		params [2]Member
+		params [1]Member
 	}{}
 	frame.scope = scope{l.scope, frame.params[:0]}
 	in := &frame.scope

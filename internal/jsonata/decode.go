@@ -77,6 +77,29 @@ func (o *Object) decode() {
 	}
 }
 
+// peek reads a scalar straight from a short text, which costs less than keeping
+// its members. An array or object must be kept, to be the same one each time.
+func (o *Object) peek(key string) (Value, bool) {
+	const shortText = 128
+	if o.text == "" || len(o.text) > shortText {
+		return nil, false
+	}
+	found := ""
+	gjson.Result{Type: gjson.JSON, Raw: o.text}.ForEachRaw(func(name, value string) bool {
+		if name == key {
+			found = value
+		}
+		return true
+	})
+	switch {
+	case found == "":
+		return nil, true
+	case found[0] == '[' || found[0] == '{':
+		return nil, false
+	}
+	return fromText(found, o.level+1), true
+}
+
 // decodeWhole keeps its own stack, as the text may nest to any depth.
 func decodeWhole(text string) Value {
 	decoder := json.NewDecoder(strings.NewReader(text))

@@ -40,6 +40,7 @@ func checkOnOrder(t *testing.T, examples []example) {
 
 func TestAdditions(t *testing.T) {
 	checkOnOrder(t, []example{
+		{"parse keeps the last of a repeated key", `$parse('{"a": 1, "\\u0061": 2}').a`, "2"},
 		{"no $eval", `$eval("1")`, "T1006"},
 		{"MD5", `$hash("abc", "MD5")`, `"900150983cd24fb0d6963f7d28e17f72"`},
 		{"SHA", `["SHA-1", "SHA-256", "SHA-384", "SHA-512"].$substring($hash("abc", $), 0, 8)`, `["a9993e36","ba7816bf","cb00753f","ddaf35a1"]`},

@@ -130,6 +130,9 @@ func (o *Object) Members() []Member {
 
 // Get returns the value at key, or nil.
 func (o *Object) Get(key string) Value {
+	if value, ok := o.peek(key); ok {
+		return value
+	}
 	members := o.Members()
 	if i := o.find(key); i >= 0 {
 		return members[i].Value
