@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,10 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 // Run runs Terraform, and returns all that it printed and its exit code.
 func (w *Workspace) Run(args ...string) (output string, code int) {
 	w.tb.Helper()
-	command := w.Command(append([]string{args[0], "-no-color"}, args[1:]...)...)
+	if args[0] != "state" {
+		args = slices.Insert(slices.Clone(args), 1, "-no-color")
+	}
+	command := w.Command(args...)
 	text, err := command.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		Must(w.tb, err)

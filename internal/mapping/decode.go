@@ -49,10 +49,10 @@ func (d *decoder) members(object Object, into reflect.Value, path finding.Path) 
 		}
 		name, value := lookUp(object, field.Name)
 		if text, isText := value.(string); isText {
-			switch name {
-			case NamePrefix:
+			switch {
+			case name == NamePrefix && field.Name == "Name":
 				value = sampleName(text)
-			case "pattern", "policy":
+			case name == "pattern", name == "policy":
 				value = unescaper.Replace(text)
 			}
 		}

@@ -99,24 +99,34 @@ func Name(member string) string {
 func lookUp(object Object, member string) (name string, value any) {
 	name = Name(member)
 	value, present := object[name]
-	if present && value != nil && !IsUnknown(value) {
-		return name, value
-	}
-	if member == "Name" && object[NamePrefix] != nil {
+	if member == "Name" && (value == nil || IsUnknown(value)) && object[NamePrefix] != nil {
 		return NamePrefix, object[NamePrefix]
 	}
-	other := snakeCase(member)
-	if member == "ResourceArn" {
-		other = "event_bus_arn"
-	}
-	if otherValue, ok := object[other]; ok && !present {
-		return other, otherValue
+	if other := awsccName(member); !present && other != "" {
+		if value, present = object[other]; present {
+			return other, value
+		}
 	}
 	return name, value
 }
 
+// awsccName returns hashicorp/awscc's name for a member, where it is not ours.
+func awsccName(member string) string {
+	switch member {
+	case "Filters":
+		return "filters"
+	case "PolicyDocument":
+		return "policy_document"
+	case "ResourceArn":
+		return "event_bus_arn"
+	default:
+		return ""
+	}
+}
+
 func snakeCase(member string) string {
 	var name strings.Builder
+	name.Grow(2 * len(member))
 	for i, r := range member {
 		if i > 0 && unicode.IsUpper(r) {
 			name.WriteByte('_')

@@ -46,6 +46,8 @@ func TestImportGeneratesConfigurationThatPlansClean(t *testing.T) {
 			}
 			w.Write("main.tf", config)
 			w.Must("plan", "-generate-config-out=generated.tf")
+			// An import block names its provider only until there is configuration to do so.
+			w.Write("main.tf", strings.ReplaceAll(config, "provider = eventsv2\n", ""))
 			mustOnlyImport(t, w.Report("apply", "-auto-approve"), len(stored))
 			w.MustBeSettled()
 		})

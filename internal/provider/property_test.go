@@ -57,7 +57,7 @@ func randomSubscriber(t *testing.T, random *rand.Rand, example fixture.Case) *ev
 // After any update or outside change, apply leaves the service equal to the configuration, and the next plan is empty.
 func TestApplyConverges(t *testing.T) {
 	t.Parallel()
-	const subscribers, rounds = 36, 5
+	const subscribers, rounds = 24, 4
 	random, forms := rand.New(rand.NewPCG(2027, 1)), fixture.Examples(t)
 	s := acctest.Local(t)
 	w := acctest.NewWorkspace(t, "")

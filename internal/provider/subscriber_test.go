@@ -137,7 +137,7 @@ data "eventsv2_event_bus" "by_name" {
   depends_on = [eventsv2_event_bus.test]
 }
 data "eventsv2_subscribers" "all" { depends_on = [eventsv2_subscriber.a, eventsv2_subscriber.ab] }
-data "eventsv2_subscribers" "some" { name_prefix = eventsv2_subscriber.ab.arn == "" ? "" : "ab" }
+data "eventsv2_subscribers" "some" { name_prefix = eventsv2_subscriber.ab.name }
 `
 	arn := tfjsonpath.New("arn")
 	inBlock := func(block, name string) tfjsonpath.Path { return tfjsonpath.New(block).AtSliceIndex(0).AtMapKey(name) }

@@ -28,6 +28,9 @@ var (
 	errStale      = errors.New("the service does not report what was written")
 )
 
+// ErrMayBeStale marks a refusal that the caller could not make sense of, perhaps because it read stale data.
+var ErrMayBeStale = errors.New("the refusal may rest on stale data")
+
 // IsNotFound reports whether the service said that the object does not exist.
 func IsNotFound(err error) bool {
 	return is[*types.ResourceNotFoundException](err)
@@ -45,7 +48,7 @@ func (c *Connection) writePatience(err error) time.Duration {
 		return untilTimeout
 	case is[*types.AccessDeniedException](err), is[*types.InvalidStateException](err):
 		return c.lag(propagation)
-	case IsNotFound(err), is[*types.ResourceInUseException](err), is[*types.ResourceAlreadyExistsException](err):
+	case IsNotFound(err), is[*types.ResourceInUseException](err), is[*types.ResourceAlreadyExistsException](err), errors.Is(err, ErrMayBeStale):
 		return c.lag(staleRefusal)
 	default:
 		return 0

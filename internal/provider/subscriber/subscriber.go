@@ -112,10 +112,11 @@ func update(ctx context.Context, conn *lifecycle.Connection, arn string, change 
 	_, err := conn.UpdateSubscriber(ctx, input)
 	// A position is refused unless the subscriber is stopped, as it no longer is if our first answer was lost.
 	if _, refused := errors.AsType[*types.InvalidInputException](err); refused && input.ResumePosition != "" {
-		if remote, _ := read(ctx, conn, arn, nil); remote["state"] == string(types.SubscriberStateRunning) {
-			input.ResumePosition = ""
-			_, err = conn.UpdateSubscriber(ctx, input)
+		if remote, _ := read(ctx, conn, arn, nil); remote["state"] != string(types.SubscriberStateRunning) {
+			return errors.Join(err, lifecycle.ErrMayBeStale)
 		}
+		input.ResumePosition = ""
+		_, err = conn.UpdateSubscriber(ctx, input)
 	}
 	return err
 }
