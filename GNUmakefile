@@ -1,0 +1,91 @@
+VERSION  := 0.1.0
+PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
+BINARY   := terraform-provider-eventsv2
+BUILD    := go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
+PLUGINS  := $(HOME)/.terraform.d/plugins/terraform.local/local/eventsv2/$(VERSION)/$(PLATFORM)
+
+# Sets the Terraform or OpenTofu that the tests run. Set TF_ACC_TERRAFORM_PATH to choose one.
+WITH_TERRAFORM := TF_ACC_TERRAFORM_PATH=$$(tools/find.sh terraform) && export TF_ACC_TERRAFORM_PATH &&
+BOTOCORE       := "$$(.build/conda/bin/python -c 'import botocore; print(botocore.__path__[0])')/data"
+AWS_PROVIDER   := "$$(find "$$PWD/.build/conda/plugins" -name 'terraform-provider-aws*' 2>/dev/null)"
+FUZZTIME       ?= 30s
+
+export CHECKPOINT_DISABLE := 1
+export AWS_EC2_METADATA_DISABLED := true
+# The user's own Terraform settings, such as TF_CLI_ARGS and TF_DATA_DIR, are not meant for these runs.
+unexport $(filter-out TF_ACC% TF_LOG%,$(filter TF_%,$(.VARIABLES)))
+
+.PHONY: build install demo test testacc race fuzz bench fmt lint generate docs docs-check generate-check snapshot help
+
+build: ## Build the provider in this directory
+	$(BUILD) -o $(BINARY) .
+
+install: ## Put the provider where Terraform and OpenTofu look for local ones
+	$(BUILD) -o "$(PLUGINS)/$(BINARY)" .
+	@echo 'Installed as terraform.local/local/eventsv2. A lock file that names an earlier build must lose that entry.'
+
+demo: build ## Catch mistakes at plan, then apply and deliver with no AWS account
+	@terraform=$$(tools/find.sh terraform) && tools/demo.sh "$$PWD/$(BINARY)" "$$terraform"
+
+test: ## Run all unit and acceptance tests
+	$(WITH_TERRAFORM) EVENTSV2_TEST_AWS_PROVIDER=$(AWS_PROVIDER) go test -timeout 30m ./...
+
+testacc: ## Run the core acceptance suite and the examples
+	$(WITH_TERRAFORM) go test -timeout 30m -run '^Test(Acc|Example)' ./internal/provider ./internal/e2e
+
+race: ## Run the concurrent packages under the race detector, which needs a C compiler
+	go test -race -vet=off -timeout 30m ./internal/engine/... ./internal/server/... ./internal/jsonata/... ./internal/pattern/...
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@grep -ro '^func Fuzz[A-Za-z0-9_]*' internal --include '*_test.go' | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+	done
+
+bench: ## Time the provider and the engine beside their baselines; BENCHFLAGS=-large adds the largest sizes
+	@tools/conda.sh terraform-provider-aws || echo 'Measuring without the baseline of hashicorp/aws.'
+	$(WITH_TERRAFORM) EVENTSV2_BENCH_AWS_PROVIDER=$(AWS_PROVIDER) go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./internal/bench $(BENCHFLAGS)
+	go test -run '^$$' -bench . ./internal/jsonata ./internal/pattern
+
+fmt: ## Format the Go code and the examples
+	"$$(tools/find.sh golangci-lint)" fmt
+	"$$(tools/find.sh terraform)" fmt -recursive examples
+
+lint: ## Lint the code, the examples, the workflows and the release configuration
+	go vet ./...
+	"$$(tools/find.sh golangci-lint)" run
+	TF_CLI_CONFIG_FILE=/dev/null "$$(tools/find.sh terraform)" fmt -recursive -check -diff examples
+	"$$(tools/find.sh actionlint)" .github/workflows/*.yml examples/drift/workflow.yml
+	"$$(tools/find.sh goreleaser)" check
+
+generate: ## Regenerate the API's constraints, the catalogue of universal targets and docs/
+	tools/conda.sh python botocore
+	go run ./tools/genmodel -data $(BOTOCORE)
+	go run ./tools/gencatalog -data $(BOTOCORE)
+	$(MAKE) docs
+
+docs: build ## Regenerate docs/ alone
+	go run ./tools/genchecks
+	tools/docs.sh "$$PWD/$(BINARY)" docs
+
+docs-check: build ## Fail if docs/ is stale
+	rm -rf .build/docs
+	tools/docs.sh "$$PWD/$(BINARY)" .build/docs
+	diff -ru docs .build/docs
+
+generate-check: docs-check ## Fail if any generated file is stale, or a go.mod untidy
+	tools/conda.sh python botocore
+	go run ./tools/genmodel -data $(BOTOCORE) -out .build/shapes_gen.go
+	diff -u internal/rules/apimodel/shapes_gen.go .build/shapes_gen.go
+	go run ./tools/gencatalog -data $(BOTOCORE) -out .build/catalog.txt
+	diff -u internal/rules/catalog/catalog.txt .build/catalog.txt
+	go mod tidy -diff
+	go -C tools/pinned mod tidy -diff
+
+snapshot: ## Build this platform's release archive in dist/, unsigned
+	@mkdir -p .build
+	sed 's/targets: .*/targets: [$(PLATFORM)]/' .goreleaser.yml >.build/goreleaser.yml
+	VERSION=$(VERSION) "$$(tools/find.sh goreleaser)" release --config .build/goreleaser.yml --snapshot --clean --skip=sign
+
+help: ## List these targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' GNUmakefile

@@ -1,0 +1,3 @@
+list "eventsv2_event_bus" "all" {
+  provider = eventsv2
+}

@@ -1,0 +1,3 @@
+list "eventsv2_event_source" "all" {
+  provider = eventsv2
+}

@@ -1,0 +1,7 @@
+list "eventsv2_subscriber" "large" {
+  provider = eventsv2
+
+  config {
+    name_prefix = "large-"
+  }
+}

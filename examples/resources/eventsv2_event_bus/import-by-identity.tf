@@ -1,0 +1,4 @@
+import {
+  to       = eventsv2_event_bus.orders
+  identity = { arn = "arn:aws:events:us-east-1:123456789012:event-busv2/orders/k3v9x0q7m2b8d4f6h1j5n7p9r" }
+}
