@@ -17,16 +17,6 @@ func FromJSON(validJSON string) Value {
 	return fromText(cmp.Or(strings.TrimSpace(validJSON), "null"), 0)
 }
 
-// FromStrings returns an object of strings, with its keys in sorted order.
-func FromStrings(values map[string]string) *Object {
-	members := make([]Member, 0, len(values))
-	for key, value := range values {
-		members = append(members, Member{key, String(value)})
-	}
-	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
-	return NewObject(members...)
-}
-
 // Each lazy level scans the text below it again. Past this many, the rest is
 // decoded in one pass, so that deep nesting does not cost quadratic time.
 const maxLazyLevels = 16

@@ -38,7 +38,7 @@ func TestJSONRoundTrip(t *testing.T) {
 
 func TestConstructors(t *testing.T) {
 	value := jsonata.NewArray(jsonata.NewObject(
-		jsonata.Member{Key: "Metadata", Value: jsonata.FromStrings(map[string]string{"b": "2", "a": "1"})},
+		jsonata.Member{Key: "Metadata", Value: jsonata.FromJSON(`{"a": "1", "b": "2"}`)},
 		jsonata.Member{Key: "absent"},
 		jsonata.Member{Key: "Data", Value: jsonata.Null{}},
 	))
