@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"go.uber.org/goleak"
 
 	"terraform-provider-eventsv2/internal/client"
 )
@@ -23,7 +24,7 @@ const (
 	queue   = "arn:aws:sqs:" + region + ":" + account + ":"
 )
 
-// TestMain hides the machine's settings from the commands.
+// TestMain hides the machine's settings from the commands, and lets only idle connections outlive them.
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "EVENTSV2_") {
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	os.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	os.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	m.Run()
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"))
 }
 
 type result struct {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/spf13/cobra"
@@ -51,7 +52,8 @@ func (a *app) connectAs(ctx context.Context, flags engineFlags, region, account 
 
 // explainMissing says what to do if there is no store.
 func explainMissing(c *client.Client, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	// An error of the system's is about some other file, such as a database's socket.
+	if _, ofSystem := errors.AsType[syscall.Errno](err); errors.Is(err, fs.ErrNotExist) && !ofSystem {
 		return fmt.Errorf("there is no %s\nRun this where Terraform applied with `local {}`, or give --store or --endpoint", c.Backend())
 	}
 	return err

@@ -92,7 +92,7 @@ func printOutcome(out *terminal, o report.Outcome) {
 	if o.Attempts > 0 {
 		field(out, "attempts", strconv.Itoa(o.Attempts))
 	}
-	if o.ErrorCode != "" {
+	if o.ErrorCode != "" && !strings.Contains(o.Explanation, o.ErrorCode+": "+o.ErrorMessage) {
 		field(out, "last error", o.ErrorCode+": "+o.ErrorMessage)
 	}
 	if !o.NextAttempt.IsZero() {

@@ -167,6 +167,9 @@ func (a *app) publishEntries(ctx context.Context, origin string, entries iter.Se
 	}
 
 	tally.printCounts(sender.busARN)
+	if failure != nil && tally.total() > 0 {
+		a.stderr.line("Stopped after entry %d.", tally.total())
+	}
 	var drained *report.Drained
 	if tally.firstEventID != "" && flags.wait > 0 && failure == nil {
 		drained, failure = a.drain(ctx, sender.client, report.DrainRequest{FirstEventID: tally.firstEventID, Timeout: flags.wait})

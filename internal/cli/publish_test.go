@@ -83,7 +83,7 @@ func TestCallsAreFilled(t *testing.T) {
 func TestASlowPipeIsPublishedAsItComes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reader, writer := io.Pipe()
-		go io.WriteString(writer, order(1, 0))
+		go fmt.Fprint(writer, order(1, 0))
 		for batch, err := range batches(t.Context(), input.Entries(reader)) {
 			if len(batch) != 1 || err != nil {
 				t.Errorf("got %v, %v", batch, err)

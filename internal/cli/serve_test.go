@@ -50,7 +50,10 @@ func TestCommandsAgainstServe(t *testing.T) {
 	run(t, "", "deliveries", "--endpoint", url).want(t, 0, "large delivered to")
 	run(t, "", "diagnose", "--endpoint", url).want(t, 0, "large: filtered")
 
-	response := must(http.Get(url + "/metrics"))
+	response, err := http.Get(url + "/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if metrics := must(io.ReadAll(response.Body)); !bytes.Contains(metrics, []byte("orders")) {
 		t.Errorf("the metrics do not mention the bus:\n%s", metrics)

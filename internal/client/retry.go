@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// DefaultMaxRetries is that of hashicorp/aws.
-	DefaultMaxRetries = 25
+	// defaultMaxRetries is that of hashicorp/aws.
+	defaultMaxRetries = 25
 	// unreachableAttempts take three seconds at most: long enough for a restart, short enough for a wrong address.
 	unreachableAttempts = 5
 	firstDelay          = 200 * time.Millisecond
@@ -28,7 +28,7 @@ const (
 // sdkAttempts is AWS_MAX_ATTEMPTS or its like in a profile, or zero.
 func newRetryer(maxRetries *int, sdkAttempts int) aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
-		o.MaxAttempts = cmp.Or(sdkAttempts, DefaultMaxRetries+1)
+		o.MaxAttempts = cmp.Or(sdkAttempts, defaultMaxRetries+1)
 		if maxRetries != nil {
 			o.MaxAttempts = *maxRetries + 1
 		}

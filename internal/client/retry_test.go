@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"log"
@@ -20,19 +21,16 @@ import (
 )
 
 func TestRetries(t *testing.T) {
-	exception := func(status int, name string) func() (*http.Response, error) {
-		return func() (*http.Response, error) {
-			w := httptest.NewRecorder()
-			w.WriteHeader(status)
-			w.Write(wire.NewCodec().EncodeError(name, "no"))
-			return w.Result(), nil
-		}
+	exception := func(status int, name string) smithyhttp.ClientDo {
+		return smithyhttp.ClientDoFunc(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: status, Body: io.NopCloser(bytes.NewReader(wire.NewCodec().EncodeError(name, "no")))}, nil
+		})
 	}
-	failure := func(err error) func() (*http.Response, error) {
-		return func() (*http.Response, error) { return nil, err }
+	failure := func(err error) smithyhttp.ClientDo {
+		return smithyhttp.ClientDoFunc(func(*http.Request) (*http.Response, error) { return nil, err })
 	}
 	for name, test := range map[string]struct {
-		answer      func() (*http.Response, error)
+		answer      smithyhttp.ClientDo
 		maxRetries  *int
 		maxAttempts string
 		attempts    int
@@ -55,7 +53,7 @@ func TestRetries(t *testing.T) {
 					attempts, start := 0, time.Now()
 					_, err := c.ListEventBuses(t.Context(), nil, func(o *eventbridgev2.Options) {
 						o.Credentials = nil
-						o.HTTPClient = smithyhttp.ClientDoFunc(func(*http.Request) (*http.Response, error) { attempts++; return test.answer() })
+						o.HTTPClient = smithyhttp.ClientDoFunc(func(r *http.Request) (*http.Response, error) { attempts++; return test.answer.Do(r) })
 					})
 					if err == nil || attempts != test.attempts || time.Since(start) > test.within {
 						t.Fatalf("%d attempts in %s: %v", attempts, time.Since(start), err)

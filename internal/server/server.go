@@ -27,9 +27,7 @@ import (
 
 // The limits on a request, beside those of package wire.
 const (
-	// MaxRequestBytes holds two attribute maps of 1 MiB, even in their wordiest encoding.
-	MaxRequestBytes = 8 << 20
-	maxHeaderBytes  = 64 << 10
+	maxHeaderBytes = 64 << 10
 
 	headerTimeout = 10 * time.Second
 	readTimeout   = time.Minute
@@ -138,14 +136,14 @@ func (h *handler) health(w http.ResponseWriter, r *http.Request) {
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	tooLarge := func() error {
-		return invalid(http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", MaxRequestBytes>>20))
+		return invalid(http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", wire.MaxBytes>>20))
 	}
-	if r.ContentLength > MaxRequestBytes {
+	if r.ContentLength > wire.MaxBytes {
 		return nil, tooLarge()
 	}
 	// A declared length reserves room for a full publish at most: the rest has to arrive first.
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequestBytes))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, wire.MaxBytes))
 	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
 	case overLimit:
 		return nil, tooLarge()

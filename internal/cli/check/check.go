@@ -20,10 +20,10 @@ import (
 	"terraform-provider-eventsv2/internal/rules"
 )
 
-// The limits on a file. A plan takes about 10 KB and 15 levels for a subscriber.
+// The limits on a file. A plan of 10,000 subscribers stays far below both.
 const (
 	MaxFileBytes = 256 << 20
-	MaxDepth     = 256
+	maxDepth     = 256
 )
 
 // Options is what the file itself cannot tell.
@@ -90,7 +90,7 @@ func readJSON(r io.Reader) (string, error) {
 	case strings.HasPrefix(text, `{"@level"`):
 		return "", errors.New("it is the log of `terraform plan -json`: save the plan with -out=FILE, run `terraform show -json FILE` and check its output")
 	case nestsTooDeep(text):
-		return "", fmt.Errorf("it nests deeper than %d levels", MaxDepth)
+		return "", fmt.Errorf("it nests deeper than %d levels", maxDepth)
 	}
 	if err := event.CheckJSON(text); err != nil {
 		return "", fmt.Errorf("it is not valid JSON: %w", err)
@@ -103,7 +103,7 @@ var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
 
 func nestsTooDeep(text string) bool {
 	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
 		switch c := text[i]; {
 		case c == '"':
 			inString = !inString
@@ -116,5 +116,5 @@ func nestsTooDeep(text string) bool {
 			depth--
 		}
 	}
-	return depth > MaxDepth
+	return depth > maxDepth
 }

@@ -153,7 +153,7 @@ func TestUnreadableFiles(t *testing.T) {
 		`[{"Name": "a"}]`:                            "neither",
 		`{"format_version": "2.0"}`:                  `format_version is "2.0"`,
 		`{"format_version": 1}`:                      "not as `terraform show -json` writes it",
-		strings.Repeat("[", MaxDepth+1):              "deeper than 256 levels",
+		strings.Repeat("[", maxDepth+1):              "deeper than 256 levels",
 		`{"format_version": "1.2", "errored": true}`: "a plan that failed",
 	} {
 		if _, err := File(strings.NewReader(text), options()); err == nil || !strings.Contains(err.Error(), want) {

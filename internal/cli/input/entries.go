@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// MaxEntryBytes is the longest JSON for one entry: the largest event, with every byte escaped.
-const MaxEntryBytes = 8 << 20
+// maxEntryBytes is the longest JSON for one entry: the largest event, with every byte escaped.
+const maxEntryBytes = 8 << 20
 
 // sniffBytes is how far in the first member's name is looked for.
 const sniffBytes = 64 << 10
@@ -151,7 +151,7 @@ func (r *entryReader) entry() error {
 	r.count++
 	entry.Line, entry.Number = r.window.nextLine(), r.count
 	r.held = append(r.held, entry)
-	if r.holding && r.decoder.InputOffset() < MaxEntryBytes && len(r.held) < maxHeld {
+	if r.holding && r.decoder.InputOffset() < maxEntryBytes && len(r.held) < maxHeld {
 		return nil
 	}
 	return r.release()
@@ -198,9 +198,9 @@ type window struct {
 }
 
 func (w *window) Read(p []byte) (int, error) {
-	room := MaxEntryBytes - w.unread.Len()
+	room := maxEntryBytes - w.unread.Len()
 	if w.err == nil && room == 0 {
-		w.err = fmt.Errorf("an entry's JSON is longer than %d MiB", MaxEntryBytes>>20)
+		w.err = fmt.Errorf("an entry's JSON is longer than %d MiB", maxEntryBytes>>20)
 	}
 	if w.err != nil {
 		return 0, w.err

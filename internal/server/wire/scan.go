@@ -8,10 +8,14 @@ import (
 // The limits on a request's CBOR. The API nests six deep, and its largest
 // request, two attribute maps full of tiny attributes, has about 1,300,000 items.
 const (
-	MaxDepth = 32
-	MaxItems = 1_500_000
-	// MaxListLength is what keeps one-byte items from becoming large structures. The API's longest list holds 200.
-	MaxListLength = 10_000
+	// MaxBytes is for whoever reads the body to enforce.
+	MaxBytes = 8 << 20
+	maxDepth = 32
+	maxItems = 1_500_000
+	// maxListLength is what keeps one-byte items from becoming large structures. The API's longest list holds 200.
+	maxListLength = 10_000
+	// maxMapLength bounds smithy-go's stack, which grows with each unknown member. An attribute map holds about 105,000.
+	maxMapLength = 150_000
 )
 
 // The parts of an item's first byte (RFC 8949, section 3).
@@ -54,11 +58,11 @@ type scanner struct {
 }
 
 func (s *scanner) item(depth int) error {
-	if depth > MaxDepth {
-		return fmt.Errorf("it nests deeper than %d levels", MaxDepth)
+	if depth > maxDepth {
+		return fmt.Errorf("it nests deeper than %d levels", maxDepth)
 	}
-	if s.items++; s.items > MaxItems {
-		return fmt.Errorf("it holds more than %d items", MaxItems)
+	if s.items++; s.items > maxItems {
+		return fmt.Errorf("it holds more than %d items", maxItems)
 	}
 	if len(s.rest) == 0 {
 		return errTruncated
@@ -130,8 +134,11 @@ func (s *scanner) untilBreak(major byte, depth int) error {
 
 // element reads the element of a list, the entry of a map or the chunk of a string at this index.
 func (s *scanner) element(major byte, index, depth int) error {
-	if major == majorList && index == MaxListLength {
-		return fmt.Errorf("a list holds more than %d elements", MaxListLength)
+	if major == majorList && index == maxListLength {
+		return fmt.Errorf("a list holds more than %d elements", maxListLength)
+	}
+	if major == majorMap && index == maxMapLength {
+		return fmt.Errorf("a map holds more than %d entries", maxMapLength)
 	}
 	if err := s.item(depth + 1); err != nil || major != majorMap {
 		return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -94,15 +95,38 @@ func TestDecodeRefuses(t *testing.T) {
 		"mixed chunks":          {unknown("\x7f\x41a\xff"), "chunk is of another kind"},
 		"deep lists":            {unknown(strings.Repeat("\x81", 1<<20) + "\x00"), "deeper than 32 levels"},
 		"deep tags":             {unknown(strings.Repeat("\xc1", 1<<20) + "\x00"), "deeper than 32 levels"},
-		"long list":             {unknown("\x9f" + strings.Repeat("\x00", MaxListLength+1) + "\xff"), "more than 10000 elements"},
-		"many items":            {unknown("\xbf" + strings.Repeat("\x60\x00", MaxItems/2) + "\xff"), "more than 1500000 items"},
+		"long list":             {unknown("\x9f" + strings.Repeat("\x00", maxListLength+1) + "\xff"), "more than 10000 elements"},
+		"many items":            {unknown("\x7f" + strings.Repeat("\x60", maxItems) + "\xff"), "more than 1500000 items"},
+		"long map":              {[]byte("\xbf" + strings.Repeat("\x60\x00", maxMapLength+1) + "\xff"), "more than 150000 entries"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
 			err := NewCodec().Decode(test.body, schemas.CreateSubscriberRequest, &eventbridgev2.CreateSubscriberInput{})
+			runtime.ReadMemStats(&after)
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
+			if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20 {
+				t.Errorf("the refusal took %d bytes", allocated)
+			}
 		})
+	}
+}
+
+func TestTheLargestAttributeMapsAreWithinTheLimits(t *testing.T) {
+	const symbols = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	attributes := map[string]types.SqsMessageAttributeValue{}
+	for i := range (1 << 20) / len("abc"+"String"+"x") {
+		name := string([]byte{symbols[i%62], symbols[i/62%62], symbols[i/62/62]})
+		attributes[name] = types.SqsMessageAttributeValue{DataType: aws.String("String"), StringValue: aws.String("x")}
+	}
+	codec := NewCodec()
+	body := codec.Encode(&eventbridgev2.CreateSubscriberInput{InvokeConfiguration: &types.InvokeConfiguration{
+		SqsParameters: &types.SqsParameters{MessageAttributes: attributes, MessageSystemAttributes: attributes},
+	}})
+	if err := scan(body); err != nil || len(body) > MaxBytes {
+		t.Errorf("%d bytes: %v", len(body), err)
 	}
 }
 
