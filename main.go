@@ -11,8 +11,7 @@ import (
 	"slices"
 	"time"
 
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-eventsv2/internal/cli"
 	"terraform-provider-eventsv2/internal/provider"
@@ -34,7 +33,10 @@ func main() {
 }
 
 func servePlugin(debugger bool) error {
-	if !debugger {
+	var options []tf6server.ServeOpt
+	if debugger {
+		options = append(options, tf6server.WithManagedDebug())
+	} else {
 		go exitWithParent()
 	}
 	// The framework allocates heavily, in a process that lives for seconds.
@@ -50,9 +52,7 @@ func servePlugin(debugger bool) error {
 		}
 	}
 	p := provider.New(version)
-	err := providerserver.Serve(context.Background(), func() framework.Provider { return p },
-		providerserver.ServeOpts{Address: provider.Address, Debug: debugger})
-	return errors.Join(err, p.Close())
+	return errors.Join(tf6server.Serve(provider.Address, p.Server, options...), p.Close())
 }
 
 // exitWithParent keeps a Terraform that was killed from leaving the plugin, and its hold on the store, behind.

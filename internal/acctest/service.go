@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	framework "github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
@@ -117,7 +116,7 @@ func (s *Service) Test(t *testing.T, steps ...resource.TestStep) {
 			"eventsv2": func() (tfprotov6.ProviderServer, error) {
 				p := provider.New("test")
 				t.Cleanup(func() { Must(t, p.Close()) })
-				return framework.NewProtocol6WithError(p)()
+				return p.Server(), nil
 			},
 		},
 		Steps: steps,

@@ -9,9 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"terraform-provider-eventsv2/internal/client"
 	"terraform-provider-eventsv2/internal/provider/eventbus"
 	"terraform-provider-eventsv2/internal/provider/events"
 	"terraform-provider-eventsv2/internal/provider/eventsource"
@@ -23,7 +24,9 @@ import (
 )
 
 // Address is the provider's source address.
-const Address = "terraform.local/local/eventsv2"
+const Address = "terraform.local/local/" + typeName
+
+const typeName = "eventsv2"
 
 var (
 	_ provider.ProviderWithFunctions      = (*Provider)(nil)
@@ -35,18 +38,28 @@ var (
 type Provider struct {
 	version string
 	// named are the kinds that have a name, and so a data source and a list resource.
-	named  []*lifecycle.Kind
-	client atomic.Pointer[client.Client]
+	named []*lifecycle.Kind
+	// kinds are those and the policy.
+	kinds []*lifecycle.Kind
+	conn  atomic.Pointer[lifecycle.Connection]
 }
 
 // New returns a provider that is not yet configured.
 func New(version string) *Provider {
-	return &Provider{version: version, named: []*lifecycle.Kind{subscriber.Kind(), eventbus.Kind(), eventsource.Kind()}}
+	p := &Provider{version: version, named: []*lifecycle.Kind{subscriber.Kind(), eventbus.Kind(), eventsource.Kind()}}
+	p.kinds = append([]*lifecycle.Kind{policy.Kind()}, p.named...)
+	p.conn.Store(new(lifecycle.Connection))
+	return p
+}
+
+// Server returns the provider as Terraform's protocol has it.
+func (p *Provider) Server() tfprotov6.ProviderServer {
+	return lifecycle.NewPlanner(providerserver.NewProtocol6(p)(), typeName, p.kinds, p.conn.Load)
 }
 
 // Close closes the local store, if one was opened. Nothing is lost if the process is killed first.
 func (p *Provider) Close() error {
-	if open := p.client.Swap(nil); open != nil {
+	if open := p.conn.Load().Client; open != nil {
 		return open.Close()
 	}
 	return nil
@@ -54,7 +67,7 @@ func (p *Provider) Close() error {
 
 // Metadata implements provider.Provider.
 func (p *Provider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = "eventsv2", p.version
+	resp.TypeName, resp.Version = typeName, p.version
 }
 
 // Schema implements provider.Provider.
@@ -73,14 +86,14 @@ func (p *Provider) Configure(ctx context.Context, req provider.ConfigureRequest,
 	if resp.Diagnostics = diags; diags.HasError() {
 		return
 	}
-	p.client.Store(conn.Client)
+	p.conn.Store(conn)
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = conn, conn, conn
 }
 
 // Resources implements provider.Provider.
 func (p *Provider) Resources(context.Context) []func() resource.Resource {
-	resources := []func() resource.Resource{policy.Kind().NewResource, events.NewResource}
-	for _, kind := range p.named {
+	resources := []func() resource.Resource{events.NewResource}
+	for _, kind := range p.kinds {
 		resources = append(resources, kind.NewResource)
 	}
 	return resources

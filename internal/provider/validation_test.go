@@ -64,6 +64,8 @@ func TestPlanDiagnostics(t *testing.T) {
 		"a misspelt queue":             {acctest.Bus + subscriber("test", `on_failure_configuration { queue_arn = "q" }`), 1, []string{"queue_arn"}},
 		"a misplaced expression":       {acctest.Bus + subscriber("test", `transformer { expression = "{% 1 %}" }`), 1, []string{"expression"}},
 		"a block given twice":          {acctest.Bus + subscriber("test", "retry_policy {}", "retry_policy {}"), 1, []string{"[block-repeated]"}},
+		"a timeout with no unit":       {acctest.Bus + subscriber("test", `timeouts { create = "30" }`), 1, []string{"Invalid timeout"}},
+		"a fraction":                   {acctest.Bus + subscriber("test", `retry_policy { max_retry_attempts = 1.5 }`), 1, []string{"[value-malformed]"}},
 		"a bad resume position":        {acctest.Bus + subscriber("test", `resume_position = "latest"`), 1, []string{"At: resume_position"}},
 		"no name":                      {named(""), 1, []string{"name_prefix"}},
 		"two names":                    {named("name = \"a\"\nname_prefix = \"b\""), 1, []string{"[name-ambiguous]"}},

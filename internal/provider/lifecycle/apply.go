@@ -17,7 +17,7 @@ import (
 )
 
 func (r *managed) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	change := &Change{Config: r.config(req.Config), Planned: field.Object(req.Plan.Raw), ClientToken: uuid.NewString()}
+	change := &Change{Config: r.kind.withDefaultTags(r.conn, field.Object(req.Config.Raw)), Planned: field.Object(req.Plan.Raw), ClientToken: uuid.NewString()}
 	ctx, cancel := r.withTimeout(ctx, change.Planned, "create")
 	defer cancel()
 
@@ -42,7 +42,7 @@ func (r *managed) Create(ctx context.Context, req resource.CreateRequest, resp *
 }
 
 func (r *managed) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	change := &Change{Config: r.config(req.Config), Prior: field.Object(req.State.Raw), Planned: field.Object(req.Plan.Raw)}
+	change := &Change{Config: r.kind.withDefaultTags(r.conn, field.Object(req.Config.Raw)), Prior: field.Object(req.State.Raw), Planned: field.Object(req.Plan.Raw)}
 	change.Changed = r.kind.changed(change.Prior, change.Planned)
 	if len(change.Changed) == 0 && sameTags(change.Prior, change.Planned) {
 		r.kind.store(complete(change.Planned, change.Prior), &resp.State.Raw, resp.Identity)

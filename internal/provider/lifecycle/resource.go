@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -14,15 +15,13 @@ import (
 )
 
 var (
-	_ resource.ResourceWithConfigure      = (*managed)(nil)
-	_ resource.ResourceWithValidateConfig = (*managed)(nil)
-	_ resource.ResourceWithModifyPlan     = (*managed)(nil)
-	_ resource.ResourceWithIdentity       = (*managed)(nil)
-	_ resource.ResourceWithImportState    = (*managed)(nil)
-	_ resource.ResourceWithMoveState      = (*managed)(nil)
+	_ resource.ResourceWithConfigure   = (*managed)(nil)
+	_ resource.ResourceWithIdentity    = (*managed)(nil)
+	_ resource.ResourceWithImportState = (*managed)(nil)
+	_ resource.ResourceWithMoveState   = (*managed)(nil)
 )
 
-// managed is the resource of a Kind.
+// managed is the resource of a Kind. Validating and planning it is the Planner's job.
 type managed struct {
 	kind *Kind
 	conn *Connection
@@ -38,8 +37,13 @@ func (r *managed) Metadata(_ context.Context, req resource.MetadataRequest, resp
 }
 
 func (r *managed) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = r.kind.Fields.ResourceSchema(r.kind.Description)
-	resp.Schema.Blocks[Timeouts] = TimeoutsBlock(ctx, r.kind.Timeout, "create", "read", "update", "delete")
+	resp.Schema = r.kind.schema(ctx)
+}
+
+func (k *Kind) schema(ctx context.Context) schema.Schema {
+	s := k.Fields.ResourceSchema(k.Description)
+	s.Blocks[Timeouts] = TimeoutsBlock(ctx, k.Timeout, operations()...)
+	return s
 }
 
 func (r *managed) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
@@ -50,43 +54,6 @@ func (r *managed) IdentitySchema(_ context.Context, _ resource.IdentitySchemaReq
 
 func (r *managed) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	r.conn = ConnectionOf(req.ProviderData)
-}
-
-// ValidateConfig also runs at apply, before any call, with the values that the plan did not know.
-func (r *managed) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config := r.config(req.Config)
-	resp.Diagnostics.Append(r.conn.Report(r.kind.Noun, config, r.kind.Inspect(config, r.conn.Caller))...)
-}
-
-func (r *managed) config(config tfsdk.Config) mapping.Object {
-	if !r.kind.tagged() {
-		return field.Object(config.Raw)
-	}
-	return r.conn.withDefaultTags(field.Object(config.Raw))
-}
-
-func (r *managed) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() {
-		return
-	}
-	change := &Change{Config: r.config(req.Config), Prior: field.Object(req.State.Raw)}
-	change.Planned = r.kind.Fields.Plan(field.Object(req.Config.Raw), change.Prior)
-	change.Planned[Timeouts] = change.Config[Timeouts]
-	if r.kind.tagged() {
-		change.Planned[tagsAll] = r.conn.plannedTags(change.Config)
-	}
-	if change.Prior != nil {
-		change.Changed = r.kind.changed(change.Prior, change.Planned)
-		change.Replace = r.kind.Fields.Replacing(change.Prior, change.Planned)
-		if len(change.Changed) > 0 || !sameTags(change.Prior, change.Planned) {
-			r.kind.Fields.ForgetVolatile(change.Planned)
-		}
-	}
-	if r.kind.Plan != nil {
-		resp.Diagnostics.Append(r.conn.Report(r.kind.Noun, change.Config, r.kind.Plan(ctx, r.conn, change))...)
-	}
-	resp.Plan.Raw = field.Value(req.Plan.Raw.Type(), change.Planned)
-	resp.RequiresReplace = change.Replace
 }
 
 // ImportState leaves the reading to Read, which Terraform calls next.

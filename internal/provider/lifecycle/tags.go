@@ -23,9 +23,9 @@ func tagsIn(object mapping.Object, name string) mapping.Object {
 }
 
 // withDefaultTags returns the configuration with the provider's tags under its own.
-func (c *Connection) withDefaultTags(config mapping.Object) mapping.Object {
-	defaults, _ := c.DefaultTags.(mapping.Object)
-	if len(defaults) == 0 || mapping.IsUnknown(config[tags]) {
+func (k *Kind) withDefaultTags(conn *Connection, config mapping.Object) mapping.Object {
+	defaults, _ := conn.DefaultTags.(mapping.Object)
+	if !k.tagged() || len(defaults) == 0 || mapping.IsUnknown(config[tags]) {
 		return config
 	}
 	merged := field.WithoutNulls(defaults)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-eventsv2/internal/mapping"
@@ -15,6 +17,10 @@ import (
 
 // Timeouts is the name of the block that bounds each operation.
 const Timeouts = "timeouts"
+
+func operations() []string {
+	return []string{"create", "read", "update", "delete"}
+}
 
 // TimeoutsBlock declares a timeout for each of the operations, among create, read, update and delete.
 func TimeoutsBlock(ctx context.Context, fallback time.Duration, operations ...string) schema.Block {
@@ -29,10 +35,22 @@ func TimeoutsBlock(ctx context.Context, fallback time.Duration, operations ...st
 	})
 }
 
-// Timeout returns the time allowed for an operation. The block's validator has refused a malformed one.
+// Timeout returns the time allowed for an operation. Validation has refused a malformed one.
 func Timeout(object mapping.Object, operation string, fallback time.Duration) time.Duration {
 	if timeout, err := time.ParseDuration(mapping.Text(object, Timeouts, operation)); err == nil {
 		return timeout
 	}
 	return fallback
+}
+
+func checkTimeouts(config mapping.Object) diag.Diagnostics {
+	var diags diag.Diagnostics
+	for _, operation := range operations() {
+		text, known := mapping.Get(config, Timeouts, operation).(string)
+		if timeout, err := time.ParseDuration(text); known && (err != nil || timeout <= 0) {
+			diags.AddAttributeError(path.Root(Timeouts).AtName(operation), "Invalid timeout",
+				fmt.Sprintf(`A timeout is a positive duration such as "30s" or "2h", not %q.`, text))
+		}
+	}
+	return diags
 }

@@ -53,6 +53,8 @@ func retainedSince(ctx context.Context, conn *lifecycle.Connection, input *event
 	if conn.Client == nil || input.EventBusArn == nil || point == nil || point.StartingPoint == nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
 	bus, err := conn.DescribeEventBus(ctx, &eventbridgev2.DescribeEventBusInput{EventBusArn: input.EventBusArn})
 	if _, changing := conn.RetentionChanging.Load(*input.EventBusArn); err != nil || changing || bus.StorageConfiguration == nil {
 		return nil
