@@ -44,7 +44,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 
 bench: ## Time the provider and the engine beside their baselines; BENCHFLAGS=-large adds the largest sizes
 	@tools/conda.sh terraform-provider-aws || echo 'Measuring without the baseline of hashicorp/aws.'
-	$(WITH_TERRAFORM) EVENTSV2_BENCH_AWS_PROVIDER=$(AWS_PROVIDER) go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./internal/bench $(BENCHFLAGS)
+	$(WITH_TERRAFORM) EVENTSV2_BENCH_PLUGINS="$$(ls -d "$$PWD/.build/conda/plugins" 2>/dev/null)" go test -run '^$$' -bench . -benchtime 1x -timeout 0 ./internal/bench $(BENCHFLAGS)
 	go test -run '^$$' -bench . ./internal/jsonata ./internal/pattern
 
 fmt: ## Format the Go code and the examples

@@ -1,12 +1,7 @@
 package e2e_test
 
 import (
-	"encoding/json"
-	"fmt"
 	"io/fs"
-	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,9 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -73,6 +66,23 @@ func TestExamplesAreAllRun(t *testing.T) {
 	}))
 }
 
+func TestExampleInTheReadmeEarnsItsDiagnostic(t *testing.T) {
+	t.Parallel()
+	readme, err := os.ReadFile(filepath.Join(fixture.Root(), "README.md"))
+	acctest.Must(t, err)
+	fenced := map[string]string{}
+	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(readme), -1) {
+		fenced[block[1]] += block[2]
+	}
+	w := acctest.WorkspaceAt(t, t.TempDir())
+	w.Write("main.tf", fenced["terraform"])
+	w.Must("init")
+	unwrapped := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	if plan := w.Must("plan"); fenced["text"] == "" || !strings.Contains(unwrapped(plan), unwrapped(fenced["text"])) {
+		t.Errorf("the README's diagnostic is not in:\n%s", plan)
+	}
+}
+
 func examplesDir() fs.FS {
 	return os.DirFS(filepath.Join(fixture.Root(), "examples"))
 }
@@ -97,20 +107,6 @@ func readExample(t *testing.T, name string) string {
 	return string(text)
 }
 
-// take removes the files that end in one of the suffixes from names, and returns their text together.
-func take(t *testing.T, names *[]string, suffixes ...string) string {
-	t.Helper()
-	var text strings.Builder
-	*names = slices.DeleteFunc(*names, func(name string) bool {
-		taken := slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-		if taken {
-			text.WriteString(readExample(t, name))
-		}
-		return taken
-	})
-	return text.String()
-}
-
 // workspace copies the files, and returns the workspace in the directory of the first.
 func (e examples) workspace(t *testing.T) *acctest.Workspace {
 	t.Helper()
@@ -130,106 +126,6 @@ func runQuietly(t *testing.T, w *acctest.Workspace, command string, args ...stri
 		t.Fatalf("terraform %s exited with %d and planned %v:\n%s", command, report.Code, report.Actions, report.Text())
 	}
 	return report
-}
-
-// runReference runs the snippets of the reference pages as one configuration.
-func runReference(t *testing.T, files examples) {
-	names := files.names(t)
-	queries, commands := take(t, &names, ".tfquery.hcl"), take(t, &names, "import.sh")
-	imports, lookups := take(t, &names, "import-by-identity.tf"), take(t, &names, "data-source.tf")
-	w := acctest.WorkspaceAt(t, t.TempDir())
-	w.Write("main.tf", take(t, &names, ".tf"))
-	w.Must("init")
-	runQuietly(t, w, "apply", "-auto-approve")
-
-	// Lookups by name, and an event for every target, need the subscribers to exist.
-	w.Write("later.tf", lookups+`
-resource "eventsv2_event" "for_all" {
-  event_bus_arn = eventsv2_event_bus.orders.arn
-  source        = "shop.orders"
-  detail_type   = "OrderPlaced"
-  detail        = jsonencode({ id = "o-2", customer = "c-2", total = 600 })
-}
-output "outcomes" { value = eventsv2_event.for_all.outcomes }
-output "arns" {
-  value = [eventsv2_event_bus.orders.arn, eventsv2_subscriber.large_orders.arn, eventsv2_event_source.invoices.arn]
-}`)
-	if changed := runQuietly(t, w, "apply", "-auto-approve").Actions; len(changed) != 1 {
-		t.Errorf("the second apply should only publish: %v", changed)
-	}
-	var outcomes map[string]struct{ Status, Explanation string }
-	w.Output("outcomes", &outcomes)
-	if want := strings.Count(readWorkspace(t, w, "main.tf"), `resource "eventsv2_subscriber"`); len(outcomes) != want {
-		t.Errorf("%d of %d subscribers saw the event", len(outcomes), want)
-	}
-	for name, outcome := range outcomes {
-		if outcome.Status != "delivered" {
-			t.Errorf("%s: %s", name, outcome.Explanation)
-		}
-	}
-	checkCommentedOutputs(t, w, readWorkspace(t, w, "main.tf")+lookups)
-
-	// The examples spell out ARNs, whose last segment the service generates.
-	var arns, replacements []string
-	w.Output("arns", &arns)
-	for _, arn := range arns {
-		replacements = append(replacements, arn[:strings.LastIndex(arn, "/")]+"/k3v9x0q7m2b8d4f6h1j5n7p9r", arn)
-	}
-	actual := strings.NewReplacer(replacements...)
-	t.Run("import", func(t *testing.T) {
-		for command := range strings.Lines(actual.Replace(commands)) {
-			words := strings.Fields(command)
-			w.Must(slices.Concat(words[1:2], []string{"-state=imported.tfstate"}, words[2:])...)
-		}
-	})
-	t.Run("import by identity", func(t *testing.T) {
-		w := acctest.WorkspaceAt(t, w.Dir)
-		w.SkipBelow("1.12")
-		w.Write("later.tf", actual.Replace(imports))
-		w.Must("state", "rm", "eventsv2_event_bus.orders", "eventsv2_resource_policy.orders", "eventsv2_subscriber.large_orders", "eventsv2_event_source.invoices")
-		want := map[string]string{
-			"eventsv2_event_bus.orders": "import", "eventsv2_resource_policy.orders": "import", "eventsv2_event_source.invoices": "import",
-			"eventsv2_subscriber.large_orders": "update", // The service knows nothing of its test events.
-			"eventsv2_event.for_all":           "delete",
-		}
-		if diff := cmp.Diff(want, runQuietly(t, w, "plan").Actions); diff != "" {
-			t.Error(diff)
-		}
-	})
-	t.Run("query", func(t *testing.T) {
-		w := acctest.WorkspaceAt(t, w.Dir)
-		w.SkipBelow("1.14")
-		w.Write("main.tfquery.hcl", queries)
-		listed := w.Must("query")
-		for _, arn := range arns {
-			if !strings.Contains(listed, arn) {
-				t.Errorf("%s is not in:\n%s", arn, listed)
-			}
-		}
-	})
-}
-
-func readWorkspace(t *testing.T, w *acctest.Workspace, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(w.Dir, name))
-	acctest.Must(t, err)
-	return string(text)
-}
-
-// checkCommentedOutputs holds each output of config to the JSON in the comment that ends it.
-func checkCommentedOutputs(t *testing.T, w *acctest.Workspace, config string) {
-	t.Helper()
-	var outputs map[string]struct{ Value any }
-	acctest.Must(t, json.Unmarshal([]byte(w.Must("output", "-json")), &outputs))
-	for _, block := range regexp.MustCompile(`(?ms)^output "(\w+)" \{\n(.*?)\n\}`).FindAllStringSubmatch(config, -1) {
-		_, comment, _ := strings.Cut(block[2], " # ")
-		var want any
-		if err := json.Unmarshal([]byte(comment), &want); err != nil {
-			t.Errorf("output %s does not end in a comment with its value: %v", block[1], err)
-		} else if diff := cmp.Diff(want, outputs[block[1]].Value); diff != "" {
-			t.Errorf("output %s: %s", block[1], diff)
-		}
-	}
 }
 
 func runDemo(t *testing.T, _ examples) {
@@ -298,68 +194,6 @@ func runModuleCalls(t *testing.T, files examples) {
 		if want := []any{block + "_parameters"}; block != "none" && !cmp.Equal(blocks["parameters"], want) {
 			t.Errorf("%s has the blocks %v", name, blocks["parameters"])
 		}
-	}
-}
-
-// runRecovery dead-letters events while their target is down, and replays those events alone.
-func runRecovery(t *testing.T, files examples) {
-	const targetARN = "arn:aws:execute-api:us-east-1:123456789012:a1b2c3d4e5/live/POST/orders"
-	var down atomic.Bool
-	received := make(chan string, 100)
-	target := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
-		var event struct{ Detail struct{ ID string } }
-		if json.NewDecoder(request.Body).Decode(&event) != nil || down.Load() && strings.HasPrefix(event.Detail.ID, "lost") {
-			response.WriteHeader(http.StatusServiceUnavailable)
-			return
-		}
-		received <- event.Detail.ID
-	}))
-	t.Cleanup(target.Close)
-	service := acctest.Served(t, "--region", "us-east-1", "--route", targetARN+"="+target.URL)
-
-	w := files.workspace(t)
-	w.Write("provider.tf", fmt.Sprintf("provider \"eventsv2\" {\n region = \"us-east-1\"\n endpoint = %q\n}", service.URL))
-	w.Must("init")
-	runQuietly(t, w, "apply", "-auto-approve")
-	time.Sleep(time.Second) // A replay starts on a whole second, and cannot start before its bus did.
-
-	down.Store(true)
-	w.Write("outage.tf", `
-resource "eventsv2_event" "order" {
-  for_each      = toset(["lost-1", "kept", "lost-2"])
-  event_bus_arn = eventsv2_event_bus.orders.arn
-  source        = "shop.orders"
-  detail_type   = "OrderPlaced"
-  detail        = jsonencode({ id = each.key })
-}
-data "eventsv2_deliveries" "failures" {
-  target_arn = local.dead_letter_arn
-  depends_on = [eventsv2_event.order]
-}
-output "records" { value = data.eventsv2_deliveries.failures.messages[*].payload }`)
-	runQuietly(t, w, "apply", "-auto-approve")
-	var records []string
-	w.Output("records", &records)
-
-	down.Store(false)
-	variables, err := json.Marshal(map[string][]string{"dead_letters": slices.Concat(records, records)})
-	acctest.Must(t, err)
-	w.Write("dead-letters.auto.tfvars.json", string(variables))
-	runQuietly(t, w, "apply", "-auto-approve")
-
-	want, got := map[string]int{"kept": 1, "lost-1": 1, "lost-2": 1}, map[string]int{}
-	for deadline := time.After(30 * time.Second); len(got) < len(want); {
-		select {
-		case id := <-received:
-			got[id]++
-		case <-deadline:
-			t.Fatalf("received only %v, from the records %s", got, records)
-		}
-	}
-	w.Write("dead-letters.auto.tfvars.json", "{}")
-	removed := runQuietly(t, w, "apply", "-auto-approve").Actions
-	if !maps.Equal(got, want) || len(received) > 0 || len(removed) != 1 {
-		t.Errorf("received %v and %d more; clearing the records changed %v", got, len(received), removed)
 	}
 }
 

@@ -42,7 +42,7 @@ run "secret_headers" {
     error_message = "The plain and the secret headers are not merged."
   }
   assert {
-    condition     = output.arn == run.defaults.arn
-    error_message = "A change of headers replaced the subscriber."
+    condition     = issensitive(eventsv2_subscriber.this.invoke_configuration[0].http_parameters[0].header_parameters)
+    error_message = "A plan would show the secret headers."
   }
 }

@@ -1,0 +1,78 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"terraform-provider-eventsv2/internal/acctest"
+)
+
+// runRecovery dead-letters events while their target is down, and replays those events alone.
+func runRecovery(t *testing.T, files examples) {
+	const targetARN = "arn:aws:execute-api:us-east-1:123456789012:a1b2c3d4e5/live/POST/orders"
+	var down atomic.Bool
+	received := make(chan string, 100)
+	target := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		var event struct{ Detail struct{ ID string } }
+		if json.NewDecoder(request.Body).Decode(&event) != nil || down.Load() && strings.HasPrefix(event.Detail.ID, "lost") {
+			response.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		received <- event.Detail.ID
+	}))
+	t.Cleanup(target.Close)
+	service := acctest.Served(t, "--region", "us-east-1", "--route", targetARN+"="+target.URL)
+
+	w := files.workspace(t)
+	w.Write("provider.tf", fmt.Sprintf("provider \"eventsv2\" {\n region = \"us-east-1\"\n endpoint = %q\n}", service.URL))
+	w.Must("init")
+	runQuietly(t, w, "apply", "-auto-approve")
+	time.Sleep(time.Second) // A replay starts on a whole second, and cannot start before its bus did.
+
+	down.Store(true)
+	w.Write("outage.tf", `
+resource "eventsv2_event" "order" {
+  for_each      = toset(["lost-1", "kept", "lost-2"])
+  event_bus_arn = eventsv2_event_bus.orders.arn
+  source        = "shop.orders"
+  detail_type   = "OrderPlaced"
+  detail        = jsonencode({ id = each.key })
+}
+data "eventsv2_deliveries" "failures" {
+  target_arn = local.dead_letter_arn
+  depends_on = [eventsv2_event.order]
+}
+output "records" { value = data.eventsv2_deliveries.failures.messages[*].payload }`)
+	runQuietly(t, w, "apply", "-auto-approve")
+	var records []string
+	w.Output("records", &records)
+
+	down.Store(false)
+	variables, err := json.Marshal(map[string][]string{"dead_letters": slices.Concat(records, records)})
+	acctest.Must(t, err)
+	w.Write("dead-letters.auto.tfvars.json", string(variables))
+	runQuietly(t, w, "apply", "-auto-approve")
+
+	want, got := map[string]int{"kept": 1, "lost-1": 1, "lost-2": 1}, map[string]int{}
+	for deadline := time.After(30 * time.Second); len(got) < len(want); {
+		select {
+		case id := <-received:
+			got[id]++
+		case <-deadline:
+			t.Fatalf("received only %v, from the records %s", got, records)
+		}
+	}
+	w.Write("dead-letters.auto.tfvars.json", "{}")
+	removed := runQuietly(t, w, "apply", "-auto-approve").Actions
+	if !maps.Equal(got, want) || len(received) > 0 || len(removed) != 1 {
+		t.Errorf("received %v and %d more; clearing the records changed %v", got, len(received), removed)
+	}
+}
