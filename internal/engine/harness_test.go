@@ -16,6 +16,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/aws/smithy-go/middleware"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.uber.org/goleak"
@@ -363,7 +364,7 @@ func check(tb testing.TB, err error) {
 func equal[T any](tb testing.TB, got, want T) {
 	tb.Helper()
 	unexported := cmp.FilterPath(func(path cmp.Path) bool { return path.Last().String() == ".noSmithyDocumentSerde" }, cmp.Ignore())
-	if diff := cmp.Diff(want, got, unexported, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, unexported, cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(middleware.Metadata{})); diff != "" {
 		tb.Errorf("(-want +got):\n%s", diff)
 	}
 }

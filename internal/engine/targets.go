@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -53,6 +54,8 @@ func (t *targets) invoke(ctx context.Context, request delivery.Request) (reply d
 	if err != nil {
 		return reply, err
 	}
+	// A universal target's ARN names no region.
+	request.Target.Region = cmp.Or(request.Target.Region, request.Subscriber.Owner.Region)
 	return delivery.Reply{Result: invoker.Invoke(ctx, request.Call)}, nil
 }
 

@@ -61,6 +61,7 @@ type batch struct {
 	node    *node
 	plan    *Plan
 	counts  *metrics.Subscriber
+	turn    *turn
 	parcels []*parcel
 	bytes   int
 	// retry is nil on the first attempt, whose parcels are a stretch of the queue.
@@ -175,6 +176,7 @@ func (b *batch) invoke(request Request) (Reply, error) {
 	if !b.node.awaitLease(b.plan.ID) {
 		return Reply{}, context.Canceled
 	}
+	defer time.AfterFunc(slowCall, b.turn.yield).Stop()
 	reply, err := b.node.Invoke(b.node.calls, request)
 	// A call that eviction cut short is not the target's failure.
 	return reply, cmp.Or(b.node.calls.Err(), err)

@@ -24,7 +24,7 @@ type worker struct {
 	plan   *Plan
 	counts *metrics.Subscriber
 	replay store.Replay
-	leave  func()
+	turn   *turn
 
 	// ahead holds the events that are read and not yet in a batch; cursor is the last one read.
 	ahead     []*parcel
@@ -73,9 +73,9 @@ func (w *worker) run() {
 		if len(w.inFlight) > 0 {
 			continue
 		}
-		if w.leave != nil {
-			w.leave()
-			w.leave = nil
+		if w.turn != nil {
+			w.turn.leave()
+			w.turn = nil
 		}
 		if alarm == nil {
 			if w.counts != nil {
@@ -162,8 +162,8 @@ func (w *worker) step() (progress bool, next time.Time, err error) {
 }
 
 func (w *worker) admit() {
-	if w.leave == nil {
-		w.leave = w.node.admission.enter()
+	if w.turn == nil {
+		w.turn = w.node.admission.enter()
 	}
 }
 
@@ -310,7 +310,7 @@ func (w *worker) startRetry(read store.Reader) error {
 }
 
 func (w *worker) start(b *batch) {
-	b.node, b.plan, b.counts = w.node, w.plan, w.counts
+	b.node, b.plan, b.counts, b.turn = w.node, w.plan, w.counts, w.turn
 	for _, p := range b.parcels {
 		b.bytes += p.Size()
 	}
@@ -322,6 +322,7 @@ func (w *worker) start(b *batch) {
 }
 
 func (w *worker) finish(b *batch) {
+	b.turn.yield()
 	w.inFlight = slices.DeleteFunc(w.inFlight, func(other *batch) bool { return other == b })
 	if b.retry != nil || len(b.retries) > 0 {
 		w.retrying, w.retryAt = true, time.Time{}

@@ -38,6 +38,21 @@ func (e *Event) Size() int { return len(e.Data) + len(e.Metadata) + 400 }
 
 // Append stores events, placed in order after the head, and queues each for the subscribers that it matched.
 func (tx *Tx) Append(events []*Event) error {
+	if _, err := tx.State(); err != nil {
+		return err
+	}
+	last := events[len(events)-1]
+	tx.state.Head, tx.state.Ingested = last.Seq, last.System.IngestionTime
+	tx.appended, tx.changed = append(tx.appended, events...), true
+	return nil
+}
+
+func (tx *Tx) insertAppended() error {
+	events := tx.appended
+	if len(events) == 0 {
+		return nil
+	}
+	tx.appended = nil
 	rows := make([]any, 0, 6*len(events))
 	queue := make([]any, 0, 2*len(events))
 	for _, e := range events {

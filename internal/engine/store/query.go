@@ -23,8 +23,8 @@ type databaseError struct{ error }
 func (e databaseError) Unwrap() error { return e.error }
 
 func (r Reader) fault(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.As(err, &databaseError{}) {
+		return err
 	}
 	return databaseError{r.store.fault(err)}
 }

@@ -231,6 +231,7 @@ func (tx *Tx) Update(r *Resource) (err error) {
 
 // Delete removes a resource and its backlog. A bus's events go with the next sweep.
 func (tx *Tx) Delete(r *Resource) error {
+	tx.state = nil
 	if err := tx.exec("UPDATE eventsv2_store SET revision = revision + 1, removal = revision + 1"); err != nil {
 		return err
 	}

@@ -26,13 +26,26 @@ func (r Reader) State() (State, error) {
 	}, "SELECT head, ingested, revision, removal, flush FROM eventsv2_store")
 }
 
+// State reads the store's counters, once for all the writes that share a commit.
+func (tx *Tx) State() (State, error) {
+	if tx.state == nil {
+		state, err := tx.Reader.State()
+		if err != nil {
+			return state, err
+		}
+		tx.state = &state
+	}
+	return *tx.state, nil
+}
+
 // Flush closes the batch windows that hold events published so far.
 func (tx *Tx) Flush() error {
+	tx.state = nil
 	return tx.exec("UPDATE eventsv2_store SET flush = head")
 }
 
 func (tx *Tx) nextRevision() (int64, error) {
-	tx.changed = true
+	tx.changed, tx.state = true, nil
 	return first(tx.Reader, scanOne[int64], "UPDATE eventsv2_store SET revision = revision + 1 RETURNING revision")
 }
 

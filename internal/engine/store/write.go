@@ -19,6 +19,10 @@ type Tx struct {
 	// fenced holds the nodes that this commit has found alive.
 	fenced map[string]bool
 	after  []func(committed bool)
+	// state, if known, includes the events in appended. Those are inserted before
+	// the next statement, so that publishes in a row share their statements.
+	state    *State
+	appended []*Event
 }
 
 // After has a function called once the transaction is committed or undone,
@@ -103,7 +107,7 @@ func (s *Store) commitGroup(ctx context.Context, group []*write) {
 		}
 		if err != nil {
 			for _, member := range group {
-				member.err = s.fault(err)
+				member.err = err
 			}
 		}
 		return
@@ -115,9 +119,10 @@ func (s *Store) commitGroup(ctx context.Context, group []*write) {
 func (s *Store) commit(ctx context.Context, group []*write) (culprit int, err error) {
 	w := &s.writer
 	if err := s.begin(ctx); err != nil {
-		return -1, err
+		return -1, s.fault(err)
 	}
-	tx := &Tx{Reader: Reader{ctx: ctx, store: s, prepare: s.prepareOwn}, fenced: map[string]bool{}}
+	tx := &Tx{fenced: map[string]bool{}}
+	tx.Reader = Reader{ctx: ctx, store: s, prepare: tx.prepareOwn}
 	committed := false
 	defer func() {
 		if !committed {
@@ -136,9 +141,12 @@ func (s *Store) commit(ctx context.Context, group []*write) (culprit int, err er
 			return i, nil
 		}
 	}
+	if err := tx.insertAppended(); err != nil {
+		return -1, err
+	}
 	_, err = w.conn.ExecContext(ctx, "COMMIT")
 	committed = err == nil
-	return -1, err
+	return -1, s.fault(err)
 }
 
 // begin takes the write lock. A connection that was idle while the database
@@ -175,12 +183,15 @@ func (w *writer) disconnect() {
 	w.conn, w.prepared = nil, nil
 }
 
-func (s *Store) prepareOwn(ctx context.Context, query string) (*sql.Stmt, error) {
-	w := &s.writer
+func (tx *Tx) prepareOwn(ctx context.Context, query string) (*sql.Stmt, error) {
+	if err := tx.insertAppended(); err != nil {
+		return nil, err
+	}
+	w := &tx.store.writer
 	if statement, found := w.prepared[query]; found {
 		return statement, nil
 	}
-	statement, err := w.conn.PrepareContext(ctx, s.dialect.placeholders(query))
+	statement, err := w.conn.PrepareContext(ctx, tx.store.dialect.placeholders(query))
 	if err == nil {
 		w.prepared[query] = statement
 	}

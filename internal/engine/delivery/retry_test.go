@@ -1,0 +1,48 @@
+package delivery
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"testing"
+	"time"
+
+	"terraform-provider-eventsv2/internal/engine/store"
+)
+
+func TestBackoff(t *testing.T) {
+	for name, c := range map[string]struct {
+		first    time.Duration
+		failures int
+		jitter   float64
+		want     time.Duration
+	}{
+		"first":                    {time.Second, 1, 0, time.Second},
+		"doubles":                  {time.Second, 5, 0, 16 * time.Second},
+		"with the most jitter":     {time.Second, 2, 1, 2100 * time.Millisecond},
+		"is capped":                {time.Second, 186, 0, maxRetryDelay},
+		"a long first delay stays": {time.Hour, 3, 0, time.Hour},
+	} {
+		if got := backoff(c.first, c.failures, c.jitter); got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestResidentsShareEveryShardOnce(t *testing.T) {
+	nodes := []store.Node{{ID: "000-visitor"}}
+	for residents := 1; residents <= 70; residents++ {
+		nodes = append(nodes, store.Node{ID: fmt.Sprintf("%03d", residents), Resident: true})
+		var taken store.Shards
+		for i, self := range nodes {
+			own := share(self, slices.Delete(slices.Clone(nodes), i, i+1))
+			if count := bits.OnesCount64(uint64(own)); own&taken != 0 || count > 64/residents+1 || !self.Resident && count > 0 {
+				t.Fatalf("of %d residents, node %s gets %064b", residents, self.ID, own)
+			}
+			taken |= own
+		}
+		if ^taken != 0 {
+			t.Fatalf("%d residents leave %064b", residents, ^taken)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"compress/gzip"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/engine/report"
+)
+
+var writeStore = flag.String("write-store", "", "write a store of the current schema to this new file, such as testdata/store-v2.db.gz")
+
+// The stores were written on the fake clock, which always starts at the same moment, so nothing in them has expired.
+func TestStoresOfEarlierReleasesOpenWhole(t *testing.T) {
+	if *writeStore != "" {
+		synctest.Test(t, func(t *testing.T) { archive(t, leaveWorkUnfinished(t), *writeStore) })
+	}
+	archives := must(filepath.Glob("testdata/store-*.db.gz"))(t)
+	if len(archives) == 0 {
+		t.Fatal("testdata has no stores")
+	}
+	for _, name := range archives {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { finishTheWork(t, unpack(t, name)) })
+		})
+	}
+}
+
+func once(data string) types.PutRawEventsRequestEntry {
+	entry := raw(data)
+	entry.SystemMetadata.DeduplicationId = new("once")
+	return entry
+}
+
+// leaveWorkUnfinished puts something in every table but that of leases.
+func leaveWorkUnfinished(t *testing.T) string {
+	h := newHarness(t, Config{Store: tempStore(t), TargetSettings: TargetSettings{Targets: TargetsSandbox}})
+	must(h.putPolicy(allowStranger, nil))(t)
+	h.createSource("uploads")
+	h.subscribe("done", to(function), logs(types.LogLevelInfo, ""), func(d *definition) { d.Tags = map[string]string{"team": "shop"} })
+	h.subscribe("retrying", to(queue+".fifo"), retries(1, 60), onFailure(deadLetters))
+	paused := h.subscribe("paused", stopped, transform(`"old"`))
+	id := *must(h.put(once(`{"n":1}`)))(t).Entries[0].EventId
+	must(h.Settle(h.ctx, report.SettleRequest{EventID: id, Timeout: 500 * time.Millisecond}))(t)
+	h.update(paused, change{FilterConfiguration: dataFilter(`{"n":[2]}`), Transformer: jsonata(`"new"`)})
+	h.subscribe("replaying", horizon, to(queue+"-replay"))
+	check(t, h.Close())
+	return h.location
+}
+
+func finishTheWork(t *testing.T, location string) {
+	h := (&harness{t: t, ctx: t.Context(), location: location}).another(Config{})
+	h.bus = &must(h.Buses(h.ctx))(t)[0]
+	subscribers := must(h.ListSubscribers(h.ctx, owner, &eventbridgev2.ListSubscribersInput{}))(t).Subscribers
+	done, paused := subscribers[0].SubscriberArn, subscribers[1].SubscriberArn
+	equal(t, must(h.ListTagsForResource(h.ctx, owner, &eventbridgev2.ListTagsForResourceInput{ResourceArn: done}))(t).Tags["team"], "shop")
+	contains(t, *must(h.GetResourcePolicy(h.ctx, owner, &eventbridgev2.GetResourcePolicyInput{ResourceArn: h.bus}))(t).PolicyDocument, allowStranger)
+	equal(t, *must(h.ListEventSources(h.ctx, owner, &eventbridgev2.ListEventSourcesInput{}))(t).EventSources[0].Name, "uploads")
+	equal(t, len(h.logRecords()), 2)
+
+	h.update(paused, change{State: types.SubscriberStateRunning})
+	repeat := must(h.put(once("0")))(t).Entries[0]
+	equal(t, repeat.SuccessCode, types.SuccessCodeDeduplicated)
+	trace := h.settle(*repeat.EventId)
+	equal(t, statuses(trace), map[string]string{"done": "delivered", "paused": "delivered", "replaying": "delivered", "retrying": "dead_lettered"})
+	equal(t, trace.Outcomes[3].Attempts, 2)
+	equal(t, h.received(function), []string{`[{"n":1}]`})
+	equal(t, h.received(queue), []string{"old"})
+	equal(t, h.received(queue+"-replay"), []string{`{"n":1}`})
+}
+
+func archive(t *testing.T, location, name string) {
+	file := must(os.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))(t)
+	compressed := gzip.NewWriter(file)
+	must(compressed.Write(must(os.ReadFile(location))(t)))(t)
+	check(t, errors.Join(compressed.Close(), file.Close()))
+}
+
+func unpack(t *testing.T, name string) string {
+	file, location := must(os.Open(name))(t), tempStore(t)
+	defer file.Close()
+	check(t, os.WriteFile(location, must(io.ReadAll(must(gzip.NewReader(file))(t)))(t), 0o600))
+	return location
+}
