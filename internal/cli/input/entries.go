@@ -61,7 +61,7 @@ func (r *entryReader) read(text io.Reader) error {
 	case first == json.Delim('{') && (name == "Entries" || r.member(name) != nil):
 		err = r.object()
 	default:
-		err = r.sequence()
+		err = r.sequence("")
 	}
 	if err != nil {
 		return err
@@ -72,9 +72,9 @@ func (r *entryReader) read(text io.Reader) error {
 	return cmp.Or(err, errors.New("more JSON follows the end of the entries"))
 }
 
-func (r *entryReader) sequence() error {
+func (r *entryReader) sequence(separator string) error {
 	for r.decoder.More() {
-		if err := r.entry(); err != nil {
+		if err := r.entry(separator); err != nil {
 			return err
 		}
 	}
@@ -85,7 +85,7 @@ func (r *entryReader) array() error {
 	if open, err := r.decoder.Token(); err != nil || open != json.Delim('[') {
 		return cmp.Or(err, errors.New("the member Entries must be a JSON array"))
 	}
-	if err := r.sequence(); err != nil {
+	if err := r.sequence(","); err != nil {
 		return err
 	}
 	_, err := r.decoder.Token()
@@ -135,7 +135,7 @@ func (r *entryReader) member(name string) any {
 	}
 }
 
-func (r *entryReader) entry() error {
+func (r *entryReader) entry(separator string) error {
 	var spelt spelling
 	r.window.advance(r.decoder.InputOffset())
 	fault := r.decoder.Decode(&spelt)
@@ -149,7 +149,7 @@ func (r *entryReader) entry() error {
 		entry.Fault = fault
 	}
 	r.count++
-	entry.Line, entry.Number = r.window.nextLine(), r.count
+	entry.Line, entry.Number = r.window.nextLine(separator), r.count
 	r.held = append(r.held, entry)
 	if r.holding && r.decoder.InputOffset() < maxEntryBytes && len(r.held) < maxHeld {
 		return nil
@@ -172,7 +172,7 @@ func (r *entryReader) release() error {
 
 func (r *entryReader) explain(err error) error {
 	r.window.advance(r.decoder.InputOffset())
-	line := r.window.nextLine()
+	line := r.window.nextLine("")
 	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
 	case syntax:
 		return fmt.Errorf("line %d: what starts here is not valid JSON: %w", line, err)
@@ -223,9 +223,10 @@ func (w *window) advance(offset int64) {
 	w.offset = offset
 }
 
-// nextLine is the line of the first value in the window.
-func (w *window) nextLine() int {
+// nextLine is the line of the first thing in the window, past a separator if one is due.
+func (w *window) nextLine(separator string) int {
+	const space = " \t\r\n"
 	text := w.unread.Bytes()
-	gap := len(text) - len(bytes.TrimLeft(text, ", \t\r\n"))
-	return w.line + bytes.Count(text[:gap], []byte("\n"))
+	rest := bytes.TrimLeft(bytes.TrimPrefix(bytes.TrimLeft(text, space), []byte(separator)), space)
+	return w.line + bytes.Count(text[:len(text)-len(rest)], []byte("\n"))
 }

@@ -70,6 +70,7 @@ func TestEntries(t *testing.T) {
 		"date as digits":            {put(`"Time": "20270115"`), []string{"1: refused: its Time is malformed"}},
 		"no zone":                   {put(`"Time": "2027-01-15 09:00"`), []string{"1: refused: its Time is malformed"}},
 		"broken line":               {one + "\n{oops}\n" + two, []string{"1: {", "line 2: what starts here is not valid JSON"}},
+		"comma after a line":        {one + ",\n" + two, []string{"1: {", "line 1: what starts here is not valid JSON: invalid character ','"}},
 		"cut short":                 {"[" + one + ",\n" + two[:9], []string{"1: {", "line 2: the input ends in the middle"}},
 		"never closed":              {"[" + one, []string{"1: {", "line 1: the input ends in the middle"}},
 		"two arrays":                {"[]\n[]", []string{"line 2: more JSON follows"}},
