@@ -65,7 +65,7 @@ func (e *Engine) Diagnose(ctx context.Context, request report.DiagnoseRequest) (
 // is delivering from the store, it waits for that one instead.
 func (e *Engine) Settle(ctx context.Context, request report.SettleRequest) (*report.Trace, error) {
 	read := e.store.Read(ctx)
-	event, err := trace.Find(read, request.EventID, "")
+	event, err := e.findRetained(ctx, request.EventID)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (e *Engine) Settle(ctx context.Context, request report.SettleRequest) (*rep
 // Drain is Settle for an event and all that come after it, with counts in place of outcomes.
 func (e *Engine) Drain(ctx context.Context, request report.DrainRequest) (*report.Drained, error) {
 	read := e.store.Read(ctx)
-	first, err := trace.Find(read, request.FirstEventID, "")
+	first, err := e.findRetained(ctx, request.FirstEventID)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +99,14 @@ func (e *Engine) Drain(ctx context.Context, request report.DrainRequest) (*repor
 	}
 	drained.Notice = notice
 	return drained, nil
+}
+
+// findRetained sweeps first: a store that only Terraform uses has no other moment for it.
+func (e *Engine) findRetained(ctx context.Context, id string) (*store.Event, error) {
+	if err := e.store.Sweep(ctx, time.Now()); err != nil {
+		return nil, err
+	}
+	return trace.Find(e.store.Read(ctx), id, "")
 }
 
 // drain delivers until check finds nothing to wait for, and returns what kept it from that, if it knows.

@@ -61,6 +61,9 @@ func planReplay(tx *store.Tx, bus *store.Resource, in *eventbridgev2.CreateSubsc
 	}
 	if point.PointType == types.PointTypeTimestamp {
 		start = *point.StartingPoint
+	} else if start.Equal(bus.Created) {
+		// Nothing has expired, and a publisher's clock may be behind the one that created the bus.
+		start = time.Time{}
 	}
 	replay, err := tx.History(bus.ID, start, point.EndPoint)
 	if err != nil || !replay.Active() {

@@ -153,19 +153,22 @@ func (s *Service) sweep(ctx context.Context) {
 
 // awaitPermission waits until the store's target settings are this process's.
 func (s *Service) awaitPermission(ctx context.Context) bool {
-	for said := ""; ctx.Err() == nil; sleep(ctx, heartbeatInterval) {
-		objection, err := s.Objection(s.Store.Read(ctx))
+	for said := ""; ; {
+		// The shortest of drains must still log why it delivered nothing.
+		objection, err := s.Objection(s.Store.Read(context.WithoutCancel(ctx)))
 		switch {
 		case err != nil:
 			s.fault("Cannot read the store's target settings", err)
 		case objection == "":
-			return true
+			return ctx.Err() == nil
 		case objection != said:
 			said = objection
 			s.Logger.Warn(objection)
 		}
+		if !sleep(ctx, heartbeatInterval) {
+			return false
+		}
 	}
-	return false
 }
 
 // sleep reports whether the whole time passed.

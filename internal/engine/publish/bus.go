@@ -1,18 +1,12 @@
 package publish
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 
 	"terraform-provider-eventsv2/internal/engine/access"
 	"terraform-provider-eventsv2/internal/engine/metrics"
 	"terraform-provider-eventsv2/internal/engine/store"
-	"terraform-provider-eventsv2/internal/pattern"
-	"terraform-provider-eventsv2/internal/route"
 )
 
 // bus is a bus and its subscribers' filters, as of a revision of the store.
@@ -25,19 +19,7 @@ type bus struct {
 
 	revision int64
 	resource *store.Resource
-	members  map[int64]*member
-	index    *pattern.Index[*member]
-	scratch  []*member
-}
-
-// member is a subscriber that is not revoked. A stopped one matches too, and its backlog grows.
-type member struct {
-	id      int64
-	filters pattern.Filters
-	// version is the subscriber's FilterVersion.
-	version int
-	end     *time.Time
-	counts  *metrics.Subscriber
+	roster   *roster
 }
 
 // bus finds a bus. The first call compiles its filters, outside the write lock.
@@ -91,7 +73,7 @@ func (p *Publisher) refresh(tx *store.Tx, b *bus, state store.State) error {
 // load applies the changes since the bus's revision, or all if that is zero.
 func (p *Publisher) load(read store.Reader, b *bus, state store.State) (err error) {
 	if b.revision == 0 {
-		b.members, b.index = map[int64]*member{}, nil
+		b.roster = &roster{members: map[int64]*member{}}
 	} else if state.Removal > b.revision {
 		if err := p.forgetDeleted(read, b); err != nil {
 			return err
@@ -105,17 +87,11 @@ func (p *Publisher) load(read store.Reader, b *bus, state store.State) (err erro
 		return err
 	}
 	for _, subscriber := range changed {
-		if err := p.admit(b, subscriber); err != nil {
+		if err := b.roster.update(subscriber, p.metrics.Subscriber(subscriber)); err != nil {
 			return err
 		}
 	}
-	if b.index == nil {
-		entries := make([]pattern.Entry[*member], 0, len(b.members))
-		for _, id := range slices.Sorted(maps.Keys(b.members)) {
-			entries = append(entries, pattern.Entry[*member]{Key: b.members[id], Filters: b.members[id].filters})
-		}
-		b.index = pattern.NewIndex(entries)
-	}
+	b.roster.reindex()
 	b.revision = state.Revision
 	return nil
 }
@@ -125,10 +101,7 @@ func (p *Publisher) forgetDeleted(read store.Reader, b *bus) error {
 	if err != nil {
 		return err
 	}
-	before := len(b.members)
-	if store.Retain(b.members, ids); len(b.members) < before {
-		b.index = nil
-	}
+	store.Retain(b.roster.members, ids)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.buses, func(_ string, other *bus) bool {
@@ -138,61 +111,12 @@ func (p *Publisher) forgetDeleted(read store.Reader, b *bus) error {
 	return nil
 }
 
-func (p *Publisher) admit(b *bus, subscriber *store.Resource) error {
-	if subscriber.Revoked {
-		delete(b.members, subscriber.ID)
-		b.index = nil
-		return nil
-	}
-	m := &member{id: subscriber.ID, version: subscriber.Subscriber.FilterVersion, counts: p.metrics.Subscriber(subscriber)}
-	if known := b.members[m.id]; known != nil && known.version == m.version {
-		return nil
-	}
-	definition := subscriber.Subscriber.Definition
-	if point := definition.PointInTimeConfiguration; point != nil {
-		m.end = point.EndPoint
-	}
-	filters, err := route.CompileFilters(definition.FilterConfiguration)
-	if err != nil {
-		return fmt.Errorf("subscriber %s: %w", subscriber.ARN, err)
-	}
-	for _, filter := range filters {
-		switch filter.Scope {
-		case types.FilterScopeMetadata:
-			m.filters.Metadata = filter.Pattern
-		case types.FilterScopeSystemMetadata:
-			m.filters.SystemMetadata = filter.Pattern
-		default:
-			m.filters.Data = filter.Pattern
-		}
-	}
-	b.members[m.id], b.index = m, nil
-	return nil
-}
-
-// match returns the subscribers that are to get an event.
-func (b *bus) match(e *store.Event) []int64 {
-	scopes := pattern.Event{Metadata: e.MetadataJSON()}
-	scopes.Data, _ = e.Scope(types.FilterScopeData)
-	if b.index.Reads(types.FilterScopeSystemMetadata) {
-		scopes.SystemMetadata = e.SystemMetadataJSON()
-	}
-	b.scratch = b.index.Match(b.scratch[:0], scopes)
-	var ids []int64
-	for _, m := range b.scratch {
-		if m.end == nil || !e.System.IngestionTime.After(*m.end) {
-			ids = append(ids, m.id)
-		}
-	}
-	return ids
-}
-
 func (b *bus) count(events []*store.Event) {
 	b.counts.EventsForEvaluation.Add(int64(len(events)))
 	for _, e := range events {
 		b.counts.IngressBytes.Add(int64(len(e.Data) + len(e.Metadata)))
 		for _, id := range e.Matched {
-			if m := b.members[id]; m != nil {
+			if m := b.roster.members[id]; m != nil {
 				m.counts.Matched.Add(1)
 			}
 		}

@@ -134,7 +134,7 @@ func (p *Publisher) ingest(tx *store.Tx, b *bus, r *request) error {
 		return err
 	}
 	for _, e := range events {
-		e.Bus, e.Matched = b.resource.ID, b.match(e)
+		e.Bus, e.Matched = b.resource.ID, b.roster.match(e)
 	}
 	tx.After(func(committed bool) {
 		if committed {

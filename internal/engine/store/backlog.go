@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"maps"
 	"slices"
 	"time"
 
@@ -69,6 +70,24 @@ func (r Reader) Backlogged(after int64) ([]int64, error) {
 // CountQueued counts a subscriber's queued events after one sequence number and up to another.
 func (r Reader) CountQueued(subscriber, after, until int64) (int, error) {
 	return first(r, scanOne[int], "SELECT count(*) FROM queue WHERE subscriber = ? AND seq > ? AND seq <= ?", subscriber, after, until)
+}
+
+// enqueue inserts in the table's order, so that a wide fan-out visits each page once.
+func (tx *Tx) enqueue(bySubscriber map[int64][]int64) error {
+	const insert = "INSERT INTO queue VALUES @"
+	var rows []any
+	for _, subscriber := range slices.Sorted(maps.Keys(bySubscriber)) {
+		if len(rows) >= 2*maxAppendedRows {
+			if err := inChunks(insert, 2, rows, tx.exec); err != nil {
+				return err
+			}
+			rows = rows[:0]
+		}
+		for _, seq := range bySubscriber[subscriber] {
+			rows = append(rows, subscriber, seq)
+		}
+	}
+	return inChunks(insert, 2, rows, tx.exec)
 }
 
 // Dequeue removes the events from one sequence number to another, and reports whether there were any.

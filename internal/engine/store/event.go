@@ -36,6 +36,9 @@ func (e *Event) Place(seq int64, ingested time.Time) {
 // Size is about the memory that the event takes.
 func (e *Event) Size() int { return len(e.Data) + len(e.Metadata) + 400 }
 
+// maxAppendedRows bounds the rows that wait to share a statement.
+const maxAppendedRows = 2000
+
 // Append stores events, placed in order after the head, and queues each for the subscribers that it matched.
 func (tx *Tx) Append(events []*Event) error {
 	if _, err := tx.State(); err != nil {
@@ -44,7 +47,13 @@ func (tx *Tx) Append(events []*Event) error {
 	last := events[len(events)-1]
 	tx.state.Head, tx.state.Ingested = last.Seq, last.System.IngestionTime
 	tx.appended, tx.changed = append(tx.appended, events...), true
-	return nil
+	for _, e := range events {
+		tx.appendedRows += 1 + len(e.Matched)
+	}
+	if tx.appendedRows < maxAppendedRows {
+		return nil
+	}
+	return tx.insertAppended()
 }
 
 func (tx *Tx) insertAppended() error {
@@ -52,20 +61,19 @@ func (tx *Tx) insertAppended() error {
 	if len(events) == 0 {
 		return nil
 	}
-	tx.appended = nil
+	tx.appended, tx.appendedRows = nil, 0
 	rows := make([]any, 0, 6*len(events))
-	queue := make([]any, 0, 2*len(events))
+	queued := map[int64][]int64{}
 	for _, e := range events {
-		var seq any = e.Seq
-		rows = append(rows, seq, e.Bus, e.System.EventID, e.System.IngestionTime.UnixMicro(), appendIDs(nil, e.Matched), e.encode())
+		rows = append(rows, e.Seq, e.Bus, e.System.EventID, e.System.IngestionTime.UnixMicro(), appendIDs(nil, e.Matched), e.encode())
 		for _, subscriber := range e.Matched {
-			queue = append(queue, subscriber, seq)
+			queued[subscriber] = append(queued[subscriber], e.Seq)
 		}
 	}
 	if err := inChunks("INSERT INTO events VALUES @", 6, rows, tx.exec); err != nil {
 		return err
 	}
-	if err := inChunks("INSERT INTO queue VALUES @", 2, queue, tx.exec); err != nil {
+	if err := tx.enqueue(queued); err != nil {
 		return err
 	}
 	last := events[len(events)-1]

@@ -32,7 +32,7 @@ func connectPostgres(location string) (*sql.DB, *dialect, error) {
 		return err
 	}))
 	return db, &dialect{
-		begin:        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('eventsv2'), hashtext(current_schema()))",
+		begin:        beginPostgres,
 		tables:       "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
 		types:        strings.NewReplacer("BLOB", "BYTEA", "TEXT", `TEXT COLLATE "C"`, " WITHOUT ROWID", "").Replace,
 		placeholders: numberPlaceholders,
@@ -40,6 +40,11 @@ func connectPostgres(location string) (*sql.DB, *dialect, error) {
 		clock:        "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 		timeout:      30 * time.Second,
 	}, nil
+}
+
+func beginPostgres(ctx context.Context, conn *sql.Conn) error {
+	_, err := conn.ExecContext(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('eventsv2'), hashtext(current_schema()))")
+	return err
 }
 
 func numberPlaceholders(query string) string {

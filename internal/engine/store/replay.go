@@ -67,9 +67,5 @@ func (tx *Tx) AdvanceReplay(subscriber *Resource, from, to int64, matched []int6
 	if err != nil || moved == 0 {
 		return false, err
 	}
-	rows := make([]any, 0, 2*len(matched))
-	for _, seq := range matched {
-		rows = append(rows, subscriber.ID, seq)
-	}
-	return true, inChunks("INSERT INTO queue VALUES @", 2, rows, tx.exec)
+	return true, tx.enqueue(map[int64][]int64{subscriber.ID: matched})
 }

@@ -15,6 +15,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// lockWait is how long a process waits for another to let go of the file.
+const lockWait = 30 * time.Second
+
 const sqliteOptions = "_pragma=busy_timeout(30000)" +
 	"&_pragma=synchronous(full)" +
 	"&_pragma=wal_autocheckpoint(2000)" +
@@ -34,8 +37,11 @@ func connectSQLite(location string) (*sql.DB, *dialect, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	// As durable as fsync, and quicker. Where there is no such call, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	return sql.OpenDB(connector), &dialect{
-		begin:        "BEGIN IMMEDIATE",
+		begin:        beginSQLite,
+		polledLock:   true,
 		tables:       "SELECT name FROM sqlite_master WHERE type = 'table'",
 		types:        strings.NewReplacer("BIGINT", "INTEGER").Replace,
 		placeholders: func(query string) string { return query },
@@ -69,11 +75,26 @@ func createPrivate(path string) error {
 
 // enableWAL retries because a change of journal mode ignores the busy timeout.
 func enableWAL(ctx context.Context, db *sql.DB) error {
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
 		_, err := db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal")
-		var failure *sqlite.Error
-		if !errors.As(err, &failure) || failure.Code()&0xff != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
+		if !busy(err) || time.Now().After(deadline) {
 			return err
 		}
 	}
+}
+
+// beginSQLite tries for the lock every millisecond. SQLite's own waits grow to a
+// tenth of a second, and would miss the pauses of a busy writer.
+func beginSQLite(ctx context.Context, conn *sql.Conn) error {
+	for deadline := time.Now().Add(lockWait); ; {
+		_, err := conn.ExecContext(ctx, "PRAGMA busy_timeout = 1; BEGIN IMMEDIATE")
+		if !busy(err) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+func busy(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
 }

@@ -30,7 +30,9 @@ type Store struct {
 // dialect is all that differs between the two databases.
 type dialect struct {
 	// begin opens a transaction that holds the store's write lock.
-	begin string
+	begin func(context.Context, *sql.Conn) error
+	// polledLock is set if other processes poll for that lock, and do not queue.
+	polledLock bool
 	// tables lists the tables that the database holds.
 	tables string
 	// types turns the schema's column types into the database's.

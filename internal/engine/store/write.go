@@ -7,10 +7,17 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 )
 
-// maxGroup bounds the writes in one commit, and with it the wait of other processes.
-const maxGroup = 256
+const (
+	// maxGroup bounds the writes in one commit.
+	maxGroup = 256
+	// maxStretch is about the longest that a process keeps the write lock from
+	// others, unless one write takes longer. A pause is enough for them to take it.
+	maxStretch = 100 * time.Millisecond
+	pause      = 2 * time.Millisecond
+)
 
 // Tx is one write's access to the store.
 type Tx struct {
@@ -21,8 +28,9 @@ type Tx struct {
 	after  []func(committed bool)
 	// state, if known, includes the events in appended. Those are inserted before
 	// the next statement, so that publishes in a row share their statements.
-	state    *State
-	appended []*Event
+	state        *State
+	appended     []*Event
+	appendedRows int
 }
 
 // After has a function called once the transaction is committed or undone,
@@ -38,9 +46,10 @@ type writer struct {
 	waiting []*write
 	led     bool
 
-	turn     sync.Mutex // held while the connection is in use
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
+	turn                sync.Mutex // held while the connection is in use
+	conn                *sql.Conn
+	prepared            map[string]*sql.Stmt
+	busySince, released time.Time
 }
 
 type write struct {
@@ -97,29 +106,43 @@ func (s *Store) commitGroup(ctx context.Context, group []*write) {
 	w := &s.writer
 	w.turn.Lock()
 	defer w.turn.Unlock()
-	ctx, cancel := s.bound(ctx)
-	defer cancel()
 	for len(group) > 0 {
-		culprit, err := s.commit(ctx, group)
-		if culprit >= 0 {
-			group = slices.Delete(group, culprit, culprit+1)
+		if s.dialect.polledLock {
+			w.giveWay()
+		}
+		count, undone, err := s.commit(ctx, group)
+		w.released = time.Now()
+		if undone {
+			group = slices.Delete(group, count-1, count)
 			continue
 		}
 		if err != nil {
-			for _, member := range group {
+			for _, member := range group[:count] {
 				member.err = err
 			}
 		}
-		return
+		group = group[count:]
 	}
 }
 
-// commit runs the group in one transaction. If a write fails after it has
-// changed something, commit undoes them all and returns its index; otherwise -1.
-func (s *Store) commit(ctx context.Context, group []*write) (culprit int, err error) {
+// giveWay keeps a writer that always has more to write from shutting other processes out.
+func (w *writer) giveWay() {
+	if rested := time.Since(w.released); rested >= pause {
+		w.busySince = time.Now()
+	} else if time.Since(w.busySince) >= maxStretch {
+		time.Sleep(pause - rested)
+		w.busySince = time.Now()
+	}
+}
+
+// commit runs the group's first writes in one transaction, and returns their
+// count. If the last of them failed after changing something, they are all undone.
+func (s *Store) commit(ctx context.Context, group []*write) (count int, undone bool, err error) {
 	w := &s.writer
+	ctx, cancel := s.bound(ctx)
+	defer cancel()
 	if err := s.begin(ctx); err != nil {
-		return -1, s.fault(err)
+		return len(group), false, s.fault(err)
 	}
 	tx := &Tx{fenced: map[string]bool{}}
 	tx.Reader = Reader{ctx: ctx, store: s, prepare: tx.prepareOwn}
@@ -134,19 +157,21 @@ func (s *Store) commit(ctx context.Context, group []*write) (culprit int, err er
 			ended(committed)
 		}
 	}()
-	for i, member := range group {
+	for began := time.Now(); count < len(group) && (count == 0 || time.Since(began) < maxStretch); {
+		member := group[count]
+		count++
 		tx.changed = false
 		member.err = member.apply(tx)
 		if member.err != nil && (tx.changed || errors.As(member.err, &databaseError{})) {
-			return i, nil
+			return count, true, nil
 		}
 	}
 	if err := tx.insertAppended(); err != nil {
-		return -1, err
+		return count, false, err
 	}
 	_, err = w.conn.ExecContext(ctx, "COMMIT")
 	committed = err == nil
-	return -1, s.fault(err)
+	return count, false, s.fault(err)
 }
 
 // begin takes the write lock. A connection that was idle while the database
@@ -160,11 +185,11 @@ func (s *Store) begin(ctx context.Context) (err error) {
 			}
 			w.prepared = map[string]*sql.Stmt{}
 		}
-		if _, err = w.conn.ExecContext(ctx, s.dialect.begin); err == nil {
+		if err = s.dialect.begin(ctx, w.conn); err == nil {
 			return nil
 		}
 		w.disconnect()
-		if s.dialect.timeout == 0 {
+		if s.dialect.polledLock {
 			break
 		}
 	}

@@ -101,6 +101,10 @@ func Follow(read store.Reader, event *store.Event) (*report.Trace, error) {
 			}
 		}
 	}
+	// Had it expired meanwhile, the lack of records would have read as success.
+	if _, err := Find(read, event.System.EventID, ""); err != nil {
+		return nil, err
+	}
 	return traced, nil
 }
 

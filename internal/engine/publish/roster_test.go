@@ -1,0 +1,54 @@
+package publish
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+
+	"terraform-provider-eventsv2/internal/engine/store"
+	"terraform-provider-eventsv2/internal/event"
+)
+
+func TestRosterFollowsRandomChanges(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	r := &roster{members: map[int64]*member{}}
+	wants := map[int64]int{}
+	for version := range 2000 {
+		id, value := random.Int64N(300), random.IntN(5)
+		filter := []types.Filter{
+			{Scope: types.FilterScopeData, Pattern: new(fmt.Sprintf(`{"n":[%d]}`, value))},
+			{Scope: types.FilterScopeMetadata, Pattern: new(fmt.Sprintf(`{"n":["%d"]}`, value))},
+			{Scope: types.FilterScopeSystemMetadata, Pattern: new(fmt.Sprintf(`{"EventGroupId":["%d"]}`, value))},
+		}[random.IntN(3)]
+		subscriber := &store.Resource{ID: id, Revoked: random.IntN(4) == 0, Subscriber: &store.Subscriber{
+			FilterVersion: version,
+			Definition:    &eventbridgev2.CreateSubscriberInput{FilterConfiguration: &types.FilterConfiguration{Filters: []types.Filter{filter}}},
+		}}
+		if wants[id] = value; subscriber.Revoked {
+			delete(wants, id)
+		}
+		if err := r.update(subscriber, nil); err != nil {
+			t.Fatal(err)
+		}
+		r.reindex()
+
+		n := random.IntN(5)
+		var want []int64
+		for id, value := range wants {
+			if value == n {
+				want = append(want, id)
+			}
+		}
+		got := r.match(&store.Event{Event: event.Event{
+			Data: fmt.Sprintf(`{"n":%d}`, n), Metadata: fmt.Sprintf(`{"n":"%d"}`, n), System: event.SystemMetadata{EventGroupID: fmt.Sprint(n)},
+		}})
+		slices.Sort(got)
+		if slices.Sort(want); !slices.Equal(got, want) {
+			t.Fatalf("after change %d, an event matches %v, want %v", version, got, want)
+		}
+	}
+}
