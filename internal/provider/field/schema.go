@@ -45,6 +45,8 @@ func (l List) resourceMembers() (map[string]resource.Attribute, map[string]resou
 		}
 		block := resource.ListNestedBlock{MarkdownDescription: f.documentation()}
 		block.NestedObject.Attributes, block.NestedObject.Blocks = f.members.resourceMembers()
+		// Otherwise the framework builds the type anew at each step of each path.
+		block.NestedObject.CustomType = block.NestedObject.Type()
 		nested[f.name] = block
 	}
 	return attributes, nested
