@@ -30,21 +30,26 @@ func putClassicEvents(ctx context.Context, s *session, call *target.Call) target
 	})
 }
 
-// forward publishes to a custom bus, each run of events through the API that it came by.
+// forward publishes to a custom bus, each run of events through the API that can carry it.
 func forward(ctx context.Context, s *session, call *target.Call) target.Result {
 	run := func(entries []target.Entry) int {
 		length := 1
-		for length < len(entries) && (entries[length].Source == "") == (entries[0].Source == "") {
+		for length < len(entries) && goesRaw(&entries[length]) == goesRaw(&entries[0]) {
 			length++
 		}
 		return length
 	}
 	return inParts(call, run, func(part *target.Call) target.Result {
-		if part.Entries[0].Source == "" {
+		if goesRaw(&part.Entries[0]) {
 			return putRawEvents(ctx, s, part)
 		}
 		return putEvents(ctx, s, part)
 	})
+}
+
+// goesRaw prefers the metadata that a subscriber asks for to the event's aws:Source: no call carries both.
+func goesRaw(entry *target.Entry) bool {
+	return entry.Source == "" || entry.Parameters.Bus != nil && len(entry.Parameters.Bus.Metadata) > 0
 }
 
 func putEvents(ctx context.Context, s *session, call *target.Call) target.Result {
