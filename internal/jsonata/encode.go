@@ -56,8 +56,14 @@ func (e *encoder) value(v Value, depth int) error {
 	case Number:
 		return e.number(float64(v))
 	case *Array:
+		if e.copies(v.text, depth) {
+			return e.verbatim(v.text)
+		}
 		return e.array(v.Items(), depth)
 	case *Object:
+		if e.copies(v.text, depth) {
+			return e.verbatim(v.text)
+		}
 		return e.object(v.Members(), depth)
 	default:
 		if !e.casting {
