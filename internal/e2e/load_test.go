@@ -1,0 +1,221 @@
+package e2e_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/tidwall/gjson"
+
+	"terraform-provider-eventsv2/internal/acctest"
+	"terraform-provider-eventsv2/internal/client"
+)
+
+// Four publishers, each with a group of its own, make up to 240 events a second.
+const (
+	groups       = 4
+	eventsInCall = 3
+	callInterval = 50 * time.Millisecond
+)
+
+// load publishes numbered events, and is the queues that they go to, which fail at random.
+type load struct {
+	t *testing.T
+	// queues each have a subscriber of their name, which is a FIFO one if that starts with "fifo".
+	queues []string
+	url    string
+	calls  atomic.Int64
+
+	mu           sync.Mutex
+	faults       *rand.Rand
+	acknowledged map[string]place
+	// accepted holds, by queue, the ids of the events that it took, in order and with any repeats.
+	accepted     map[string][]string
+	settled      map[delivery]bool
+	deadLettered int
+}
+
+// place is where an event stands in its group.
+type place struct{ group, number int }
+
+type delivery struct{ queue, eventID string }
+
+func newLoad(t *testing.T, seed uint64, queues ...string) *load {
+	l := &load{
+		t: t, queues: queues, faults: rand.New(rand.NewPCG(seed, 0)),
+		acknowledged: map[string]place{}, accepted: map[string][]string{}, settled: map[delivery]bool{},
+	}
+	server := httptest.NewServer(l)
+	t.Cleanup(server.Close)
+	l.url = server.URL
+	return l
+}
+
+// serve starts a node that delivers to the load's queues.
+func (l *load) serve(store string) *acctest.Process {
+	l.t.Helper()
+	flags := []string{"--retry-delay=2ms", "--route=" + acctest.Queues + "failures=" + l.url}
+	for _, queue := range l.queues {
+		flags = append(flags, "--route="+acctest.Queues+queue+"="+l.url)
+	}
+	return acctest.Start(l.t, acctest.ServeCommand(l.t, store, flags...))
+}
+
+// ServeHTTP takes SendMessageBatch. A quarter of the calls fail, but none to the dead-letter queue.
+func (l *load) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	// Calls take a moment, so that a kill finds some in flight.
+	defer time.Sleep(time.Millisecond)
+	l.calls.Add(1)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	queue, entries := path.Base(gjson.GetBytes(body, "QueueUrl").Str), gjson.GetBytes(body, "Entries").Array()
+	failed := []map[string]string{}
+	switch fault := l.faults.IntN(16); {
+	case queue == "failures":
+		l.takeDeadLetter(gjson.Parse(entries[0].Get("MessageBody").Str))
+		entries = nil
+	case fault == 0:
+		panic(http.ErrAbortHandler)
+	case fault <= 2:
+		w.WriteHeader([]int{http.StatusInternalServerError, http.StatusTooManyRequests}[fault-1])
+		return
+	case fault == 3:
+		// The queue takes only the start of the batch.
+		taken := l.faults.IntN(len(entries))
+		for _, entry := range entries[taken:] {
+			failed = append(failed, map[string]string{"Id": entry.Get("Id").Str, "Code": "InternalError"})
+		}
+		entries = entries[:taken]
+	}
+	for _, entry := range entries {
+		id := gjson.Get(entry.Get("MessageBody").Str, "SystemMetadata.aws:EventId").Str
+		l.accepted[queue], l.settled[delivery{queue, id}] = append(l.accepted[queue], strings.Clone(id)), true
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{"Failed": failed})
+}
+
+func (l *load) takeDeadLetter(record gjson.Result) {
+	queue := strings.TrimPrefix(record.Get("targetArn").Str, acctest.Queues)
+	for _, id := range record.Get("failedMessages.#.eventId").Array() {
+		l.settled[delivery{queue, id.Str}] = true
+		l.deadLettered++
+	}
+}
+
+// start creates the subscribers, then publishes through whichever node is given it, until stop is called.
+func (l *load) start(node func() *client.Client) (stop func()) {
+	l.t.Helper()
+	bus := acctest.CreateBus(l.t, node())
+	for _, queue := range l.queues {
+		input := acctest.Subscriber(queue, bus, acctest.Queues+queue)
+		if strings.HasPrefix(queue, "fifo") {
+			input.Type = "FIFO"
+		}
+		input.Transformer = &types.Transformer{Type: types.TransformerTypeWithMetadata}
+		input.RetryPolicy = &types.RetryPolicy{MaxRetryAttempts: new(int32(1))}
+		input.OnFailureConfiguration = &types.OnFailureConfiguration{Arn: new(acctest.Queues + "failures")}
+		_, err := node().CreateSubscriber(l.t.Context(), input)
+		acctest.Must(l.t, err)
+	}
+
+	ctx, cancel := context.WithCancel(l.t.Context())
+	var publishers sync.WaitGroup
+	for group := range groups {
+		publishers.Go(func() {
+			for next := (place{group: group}); ctx.Err() == nil; next.number += eventsInCall {
+				l.publish(ctx, node(), bus, next)
+				time.Sleep(callInterval)
+			}
+		})
+	}
+	return func() {
+		cancel()
+		publishers.Wait()
+	}
+}
+
+// publish forgets the events of a call that fails: they may be stored or not.
+func (l *load) publish(ctx context.Context, node *client.Client, bus *string, first place) {
+	entries := make([]types.PutRawEventsRequestEntry, eventsInCall)
+	for i := range entries {
+		entries[i] = rawEntry(fmt.Sprint(first.number + i))
+		entries[i].SystemMetadata.EventGroupId = new(fmt.Sprint("group-", first.group))
+	}
+	output, err := node.PutRawEvents(ctx, &eventbridgev2.PutRawEventsInput{EventBusArn: bus, Entries: entries})
+	if err != nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, entry := range output.Entries {
+		l.acknowledged[*entry.EventId] = place{first.group, first.number + i}
+	}
+}
+
+func (l *load) acknowledgedCount() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.acknowledged)
+}
+
+// awaitTraffic waits until more events have been acknowledged, and then until the queues have had this many more calls.
+func (l *load) awaitTraffic(calls int) {
+	l.t.Helper()
+	acknowledged := l.acknowledgedCount()
+	await(l.t, "an event to be acknowledged", func() bool { return l.acknowledgedCount() > acknowledged })
+	enough := l.calls.Load() + int64(calls)
+	await(l.t, "deliveries", func() bool { return l.calls.Load() >= enough })
+}
+
+// verify waits until each acknowledged event is delivered or dead-lettered for every
+// queue, and checks that each FIFO queue first saw a group's events in their order.
+func (l *load) verify() {
+	l.t.Helper()
+	for id, at := range l.acknowledged {
+		for _, queue := range l.queues {
+			await(l.t, fmt.Sprintf("event %s %+v to reach %s or its dead-letter queue", id, at, queue), func() bool {
+				l.mu.Lock()
+				defer l.mu.Unlock()
+				return l.settled[delivery{queue, id}]
+			})
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	repeats := 0
+	for queue, ids := range l.accepted {
+		seen, latest := map[string]bool{}, [groups]int{}
+		for _, id := range ids {
+			if at, known := l.acknowledged[id]; seen[id] {
+				repeats++
+			} else if known && strings.HasPrefix(queue, "fifo") {
+				if at.number < latest[at.group] {
+					l.t.Fatalf("%s received %+v after number %d", queue, at, latest[at.group])
+				}
+				latest[at.group] = at.number
+			}
+			seen[id] = true
+		}
+	}
+	l.t.Logf("%d events acknowledged, for %d queues: %d dead-lettered, %d repeated", len(l.acknowledged), len(l.queues), l.deadLettered, repeats)
+	// One retry leaves about a sixteenth. Far more would mean that dead letters hide a fault.
+	if l.deadLettered == 0 || l.deadLettered > len(l.settled)/4 {
+		l.t.Errorf("%d of %d deliveries were dead-lettered", l.deadLettered, len(l.settled))
+	}
+}
