@@ -59,7 +59,7 @@ func TestBusLifecycle(t *testing.T) {
 
 func TestOnlyRevokedChildrenOutliveTheirBus(t *testing.T) {
 	onEachStore(t, func(t *testing.T, h *harness) {
-		subscriber, source := h.subscribe("s"), h.createSource("uploads")
+		subscriber, source := h.subscribe("s"), h.createSource()
 		deleteBus := func() error {
 			return errorOf(h.DeleteEventBus(h.ctx, owner, &eventbridgev2.DeleteEventBusInput{EventBusArn: h.bus}))
 		}
@@ -227,7 +227,7 @@ func TestTags(t *testing.T) {
 		for n := range 199 {
 			many[fmt.Sprint(n)] = ""
 		}
-		for _, arn := range []*string{h.bus, h.subscribe("s", func(d *definition) { d.Tags = map[string]string{"a": "0"} }), h.createSource("uploads")} {
+		for _, arn := range []*string{h.bus, h.subscribe("s", func(d *definition) { d.Tags = map[string]string{"a": "0"} }), h.createSource()} {
 			check(t, tag(arn, map[string]string{"a": "1", "A": "2", "b": ""}))
 			must(h.UntagResource(h.ctx, owner, &eventbridgev2.UntagResourceInput{ResourceArn: arn, TagKeys: []string{"A", "absent"}}))(t)
 			refused[*types.InvalidInputException](t, tag(arn, map[string]string{"aws:x": "1"}), "reserved")
@@ -243,16 +243,16 @@ func serviceSource(service string, pattern *string) types.EventSourceConfigurati
 	return &types.EventSourceConfigurationMemberAwsServiceEventsConfiguration{Value: types.AwsServiceEventsSourceConfiguration{AwsService: &service, Pattern: pattern}}
 }
 
-func (h *harness) createSource(name string) *string {
+func (h *harness) createSource() *string {
 	h.t.Helper()
 	return must(h.CreateEventSource(h.ctx, owner, &eventbridgev2.CreateEventSourceInput{
-		Name: &name, EventBusArn: h.bus, ClientToken: &name, Configuration: serviceSource("aws.s3", new(`{"detail": {"a": [1]}}`)),
+		Name: new("uploads"), EventBusArn: h.bus, ClientToken: new("uploads"), Configuration: serviceSource("aws.s3", new(`{"detail": {"a": [1]}}`)),
 	}))(h.t).EventSourceArn
 }
 
 func TestEventSourceLifecycle(t *testing.T) {
 	onEachStore(t, func(t *testing.T, h *harness) {
-		arn := h.createSource("uploads")
+		arn := h.createSource()
 		contains(t, *arn, ":event-sourcev2/aws.service/uploads/")
 		describe := &eventbridgev2.DescribeEventSourceInput{EventSourceArn: arn}
 		update := func(configuration types.EventSourceConfiguration) error {

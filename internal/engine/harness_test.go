@@ -369,11 +369,6 @@ func equal[T any](tb testing.TB, got, want T) {
 	}
 }
 
-func sameSet(tb testing.TB, got, want []string) {
-	tb.Helper()
-	equal(tb, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
-}
-
 func contains(tb testing.TB, text, part string) {
 	tb.Helper()
 	if !strings.Contains(text, part) {

@@ -45,7 +45,7 @@ func once(data string) types.PutRawEventsRequestEntry {
 func leaveWorkUnfinished(t *testing.T) string {
 	h := newHarness(t, Config{Store: tempStore(t), TargetSettings: TargetSettings{Targets: TargetsSandbox}})
 	must(h.putPolicy(allowStranger, nil))(t)
-	h.createSource("uploads")
+	h.createSource()
 	h.subscribe("done", to(function), logs(types.LogLevelInfo, ""), func(d *definition) { d.Tags = map[string]string{"team": "shop"} })
 	h.subscribe("retrying", to(queue+".fifo"), retries(1, 60), onFailure(deadLetters))
 	paused := h.subscribe("paused", stopped, transform(`"old"`))
