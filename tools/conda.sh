@@ -1,9 +1,9 @@
 #!/bin/sh
 # Usage: conda.sh PACKAGE...
-# Installs the pinned versions of conda-forge's packages into .build/conda, unless they are there.
+# Installs the pinned versions of conda-forge's packages into CONDA_TOOLS, by default .build/conda, unless they are there.
 set -eu
 cd "$(dirname "$0")/.."
-prefix=$PWD/.build/conda
+prefix=${CONDA_TOOLS:-$PWD/.build/conda}
 
 missing=
 for package; do
@@ -18,6 +18,6 @@ if ! conda=$(command -v micromamba || command -v conda); then
 fi
 verb=create
 [ ! -d "$prefix/conda-meta" ] || verb=install
-echo "Installing$missing from conda-forge into .build/conda" >&2
+echo "Installing$missing from conda-forge into ${prefix#"$PWD/"}" >&2
 # shellcheck disable=SC2086 # One argument per package.
 "$conda" $verb --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge $missing >&2
