@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -41,9 +42,10 @@ func Main(m *testing.M) {
 }
 
 func isolate(home string) error {
+	personal := regexp.MustCompile(`^(AWS_.*|EVENTSV2_(LOCAL|STORE)|TF_(CLI_ARGS.*|DATA_DIR|PLUGIN_CACHE_DIR|WORKSPACE))$`)
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "AWS_") || name == "EVENTSV2_LOCAL" || name == "EVENTSV2_STORE" {
+		if personal.MatchString(name) {
 			os.Unsetenv(name)
 		}
 	}

@@ -15,22 +15,15 @@ import (
 
 // Subscriber checks a subscriber and proves it on its test events.
 func Subscriber(attributes mapping.Object, caller rules.Context) finding.List {
-	var (
-		input  eventbridgev2.CreateSubscriberInput
-		extras struct {
-			TestEvent  []sample.Event
-			SkipChecks []string
-		}
-	)
-	unknown, faults := mapping.Decode(attributes, &input)
-	unknownExtras, faultyExtras := mapping.Decode(attributes, &extras)
-	caller.Unknown = slices.Concat(unknown, unknownExtras)
-
-	return slices.Concat(faults, faultyExtras, unknownChecks(attributes, extras.SkipChecks), Unskipped(attributes, slices.Concat(
-		rules.Subscriber(&input, caller),
-		resumePosition(attributes),
-		sample.Prove(&input, extras.TestEvent, caller.Unknown),
-	)))
+	var tests struct{ TestEvent []sample.Event }
+	unknownTests, faults := mapping.Decode(attributes, &tests)
+	return append(faults, run(func(input *eventbridgev2.CreateSubscriberInput, caller rules.Context) finding.List {
+		return slices.Concat(
+			rules.Subscriber(input, caller),
+			resumePosition(attributes),
+			sample.Prove(input, tests.TestEvent, slices.Concat(caller.Unknown, unknownTests)),
+		)
+	}, attributes, caller)...)
 }
 
 // resumePosition checks the one argument that only an update sends.
@@ -38,24 +31,6 @@ func resumePosition(attributes mapping.Object) finding.List {
 	var update eventbridgev2.UpdateSubscriberInput
 	_, faults := mapping.Decode(mapping.Object{"resume_position": attributes["resume_position"]}, &update)
 	return append(faults, rules.Model(&update, finding.Unknown{finding.At("SubscriberArn")})...)
-}
-
-func unknownChecks(attributes mapping.Object, ids []string) finding.List {
-	if !mapping.IsWhollyKnown(attributes["skip_checks"]) {
-		return nil
-	}
-	return rules.SkipChecks(ids)
-}
-
-// Unskipped drops the findings that skip_checks names. While that list is
-// unknown it may name any check, so every finding waits.
-func Unskipped(attributes mapping.Object, findings finding.List) finding.List {
-	if !mapping.IsWhollyKnown(attributes["skip_checks"]) {
-		return nil
-	}
-	var extras struct{ SkipChecks []string }
-	mapping.Decode(attributes, &extras)
-	return findings.Without(extras.SkipChecks...)
 }
 
 // EventBus checks a bus.
@@ -79,5 +54,24 @@ func run[Input any](check func(*Input, rules.Context) finding.List, attributes m
 		faults finding.List
 	)
 	caller.Unknown, faults = mapping.Decode(attributes, &input)
-	return append(faults, check(&input, caller)...)
+	skipped, _ := skippedChecks(attributes)
+	return slices.Concat(faults, rules.SkipChecks(skipped), Unskipped(attributes, check(&input, caller)))
+}
+
+// Unskipped drops the findings that skip_checks names. While that list is
+// unknown it may name any check, so every finding waits.
+func Unskipped(attributes mapping.Object, findings finding.List) finding.List {
+	skipped, known := skippedChecks(attributes)
+	if !known {
+		return nil
+	}
+	return findings.Without(skipped...)
+}
+
+func skippedChecks(attributes mapping.Object) (ids []string, known bool) {
+	var list struct{ SkipChecks []string }
+	if unknown, _ := mapping.Decode(attributes, &list); len(unknown) > 0 {
+		return nil, false
+	}
+	return list.SkipChecks, true
 }

@@ -95,5 +95,7 @@ func TestAGeneratedNameSurvivesImport(t *testing.T) {
 	}
 	mustPlan(t, w.Report("apply", "-auto-approve"), map[string]string{"eventsv2_subscriber.test": "update"})
 	w.Write("main.tf", s.Provider()+acctest.Bus+prefixed("order-", queue))
-	mustPlan(t, w.Report("plan"), map[string]string{"eventsv2_subscriber.test": "replace"})
+	report := w.Report("plan")
+	mustPlan(t, report, map[string]string{"eventsv2_subscriber.test": "replace"})
+	mustSay(t, report, 0, `"order-*" [replace-needs-overlap]`)
 }

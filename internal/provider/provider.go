@@ -9,9 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"terraform-provider-eventsv2/internal/provider/eventbus"
 	"terraform-provider-eventsv2/internal/provider/events"
@@ -50,11 +48,6 @@ func New(version string) *Provider {
 	p.kinds = append([]*lifecycle.Kind{policy.Kind()}, p.named...)
 	p.conn.Store(new(lifecycle.Connection))
 	return p
-}
-
-// Server returns the provider as Terraform's protocol has it.
-func (p *Provider) Server() tfprotov6.ProviderServer {
-	return lifecycle.NewPlanner(providerserver.NewProtocol6(p)(), typeName, p.kinds, p.conn.Load)
 }
 
 // Close closes the local store, if one was opened. Nothing is lost if the process is killed first.

@@ -41,6 +41,7 @@ func TestPlanDiagnostics(t *testing.T) {
 	skipRef, skip := later("skip", `["timeout-range"]`)
 	prefixRef, prefix := later("prefix", `"orders-"`)
 	blocksRef, blocks := later("blocks", `["a"]`)
+	largePolicy := strings.ReplaceAll(policy(`"`+partnerAccount+`"`, `[for i in range(1000) : "events:CreateSubscriber"]`), string(acctest.BusARN), `"`+anyBus+`"`)
 	named := func(naming string) string {
 		return acctest.Bus + strings.Replace(subscriber("test", deadLetters), `name          = "test"`, naming, 1)
 	}
@@ -54,23 +55,25 @@ func TestPlanDiagnostics(t *testing.T) {
 			unknownARNs(function, slow+"\nsqs_parameters { message_group_id = \"{% ( %}\" }", dataFilter(`jsonencode({ a = [{ wildcard = "*" }] })`)), 1,
 			[]string{"[target-block-mismatch]", "must not contain wildcard", "between 1 and 30", "not a valid JSONata expression", "At: invoke_configuration[0].sqs_parameters[0].message_group_id"},
 		},
-		"a pattern encoded twice":      {acctest.Bus + subscriber("test", dataFilter(`jsonencode(jsonencode({ a = [1] }))`)), 1, []string{"twice"}},
-		"a sample that does not match": {unknownARNs(queue, "", large, fmt.Sprintf(sample, "")), 1, []string{"[test-event-not-matched]", "detail.total"}},
-		"a payload that differs":       {unknownARNs(queue, "", fmt.Sprintf(sample, `expect_payload = "{}"`)), 1, []string{"[test-event-payload-differs]"}},
-		"a skipped check":              {unknownARNs(function, slow, `skip_checks = ["timeout-range"]`), 0, nil},
-		"skip_checks not yet known":    {skip + unknownARNs(function, slow, "skip_checks = "+skipRef), 0, nil},
-		"a check that does not exist":  {acctest.Bus + subscriber("test", `skip_checks = ["target-block-mismach"]`), 1, []string{"target-block-mismatch"}},
-		"a misspelt argument":          {acctest.Bus + subscriberTo("test", queue, `sqs_parameters { message_groupid = "g" }`), 1, []string{"message_groupid"}},
-		"a misspelt queue":             {acctest.Bus + subscriber("test", `on_failure_configuration { queue_arn = "q" }`), 1, []string{"queue_arn"}},
-		"a misplaced expression":       {acctest.Bus + subscriber("test", `transformer { expression = "{% 1 %}" }`), 1, []string{"expression"}},
-		"a block given twice":          {acctest.Bus + subscriber("test", "retry_policy {}", "retry_policy {}"), 1, []string{"[block-repeated]"}},
-		"a timeout with no unit":       {acctest.Bus + subscriber("test", `timeouts { create = "30" }`), 1, []string{"Invalid timeout"}},
-		"a fraction":                   {acctest.Bus + subscriber("test", `retry_policy { max_retry_attempts = 1.5 }`), 1, []string{"[value-malformed]"}},
-		"a bad resume position":        {acctest.Bus + subscriber("test", `resume_position = "latest"`), 1, []string{"At: resume_position"}},
-		"no name":                      {named(""), 1, []string{"name_prefix"}},
-		"two names":                    {named("name = \"a\"\nname_prefix = \"b\""), 1, []string{"[name-ambiguous]"}},
-		"a prefix too long":            {named(`name_prefix = "` + strings.Repeat("x", 245) + `"`), 1, []string{"At: name_prefix"}},
-		"a prefix not yet known":       {prefix + named("name_prefix = "+prefixRef), 0, nil},
+		"a pattern encoded twice":         {acctest.Bus + subscriber("test", dataFilter(`jsonencode(jsonencode({ a = [1] }))`)), 1, []string{"twice"}},
+		"a sample that does not match":    {unknownARNs(queue, "", large, fmt.Sprintf(sample, "")), 1, []string{"[test-event-not-matched]", "detail.total"}},
+		"a payload that differs":          {unknownARNs(queue, "", fmt.Sprintf(sample, `expect_payload = "{}"`)), 1, []string{"[test-event-payload-differs]"}},
+		"a skipped check":                 {unknownARNs(function, slow, `skip_checks = ["timeout-range"]`), 0, nil},
+		"skip_checks not yet known":       {skip + unknownARNs(function, slow, "skip_checks = "+skipRef), 0, nil},
+		"a policy past the default quota": {acctest.Bus + largePolicy, 1, []string{"[policy-size-quota]"}},
+		"a raised policy quota":           {acctest.Bus + strings.Replace(largePolicy, "policy =", "skip_checks = [\"policy-size-quota\"]\npolicy =", 1), 0, nil},
+		"a check that does not exist":     {acctest.Bus + subscriber("test", `skip_checks = ["target-block-mismach"]`), 1, []string{"target-block-mismatch"}},
+		"a misspelt argument":             {acctest.Bus + subscriberTo("test", queue, `sqs_parameters { message_groupid = "g" }`), 1, []string{"message_groupid"}},
+		"a misspelt queue":                {acctest.Bus + subscriber("test", `on_failure_configuration { queue_arn = "q" }`), 1, []string{"queue_arn"}},
+		"a misplaced expression":          {acctest.Bus + subscriber("test", `transformer { expression = "{% 1 %}" }`), 1, []string{"expression"}},
+		"a block given twice":             {acctest.Bus + subscriber("test", "retry_policy {}", "retry_policy {}"), 1, []string{"[block-repeated]"}},
+		"a timeout with no unit":          {acctest.Bus + subscriber("test", `timeouts { create = "30" }`), 1, []string{"Invalid timeout"}},
+		"a fraction":                      {acctest.Bus + subscriber("test", `retry_policy { max_retry_attempts = 1.5 }`), 1, []string{"[value-malformed]"}},
+		"a bad resume position":           {acctest.Bus + subscriber("test", `resume_position = "latest"`), 1, []string{"At: resume_position"}},
+		"no name":                         {named(""), 1, []string{"name_prefix"}},
+		"two names":                       {named("name = \"a\"\nname_prefix = \"b\""), 1, []string{"[name-ambiguous]"}},
+		"a prefix too long":               {named(`name_prefix = "` + strings.Repeat("x", 245) + `"`), 1, []string{"At: name_prefix"}},
+		"a prefix not yet known":          {prefix + named("name_prefix = "+prefixRef), 0, nil},
 		"blocks not yet known": {
 			blocks + unknownARNs(queue, "dynamic \"sqs_parameters\" {\n for_each = "+blocksRef+"\n content {}\n}", "dynamic \"retry_policy\" {\n for_each = "+blocksRef+"\n content {}\n}"), 0, nil,
 		},

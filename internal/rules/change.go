@@ -16,7 +16,12 @@ var (
 	replaceGap = &finding.Check{
 		ID: "replace-loses-events", Severity: finding.Warning, Stage: finding.Change,
 		Summary: "Replacement loses the events in the gap",
-		Rule:    "A subscriber that starts at `LATEST` is to be replaced. Silent with `name_prefix`, which needs `create_before_destroy` to close the gap: a provider cannot see that setting.",
+		Rule:    "A subscriber that starts at `LATEST` and has a fixed name is to be replaced.",
+	}
+	replaceOverlap = &finding.Check{
+		ID: "replace-needs-overlap", Severity: finding.Warning, Stage: finding.Change,
+		Summary: "Replacement is safe only with create_before_destroy",
+		Rule:    "A subscriber that starts at `LATEST` and has a `name_prefix` is to be replaced. A provider cannot see `create_before_destroy`, so skip this check once that is set.",
 	}
 	replaceBacklog = &finding.Check{
 		ID: "replace-loses-backlog", Severity: finding.Warning, Stage: finding.Change,
@@ -96,7 +101,11 @@ func SubscriberChange(change Change) finding.List {
 		findings = append(findings, replaceBacklog.At(startingPositionPath,
 			"This subscriber is stopped and its replacement starts at LATEST, so the events that are waiting will never be delivered.",
 			"Resume it and let it catch up first, then replace it using name_prefix with create_before_destroy. Or "+startEarlier+"."))
-	case !change.GeneratedName:
+	case change.GeneratedName:
+		findings = append(findings, replaceOverlap.At(finding.At("NamePrefix"),
+			"If the plan marks this subscriber +/-, its replacement is created first and no event is missed. If it marks it -/+, those published in between are never delivered.",
+			"Set lifecycle { create_before_destroy = true }. Once it is set, "+skipAdvice(replaceOverlap)+"."))
+	default:
 		findings = append(findings, replaceGap.At(startingPositionPath,
 			"The replacement starts at LATEST, so events published between the deletion of this subscriber and the creation of the next will never be delivered.",
 			"Use name_prefix instead of name, with lifecycle { create_before_destroy = true }: the two then overlap, and a few events arrive twice instead. Under one fixed name, create_before_destroy clashes with the subscriber that still exists. Or "+startEarlier+"."))

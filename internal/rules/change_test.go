@@ -53,7 +53,9 @@ func changeBoundaries() []boundary {
 	const retention = "retention-shortened StorageConfiguration.RetentionPeriodInDays"
 	return []boundary{
 		{"replacing at LATEST", "replace-loses-events StartingPosition", "name_prefix instead of name, with lifecycle { create_before_destroy = true }",
-			change(rules.Change{Before: latest, After: latest, Replace: true}), change(rules.Change{Before: latest, After: latest, Replace: true, GeneratedName: true})},
+			change(rules.Change{Before: latest, After: latest, Replace: true}), change(rules.Change{Before: latest, After: latest})},
+		{"replacing under a generated name", "replace-needs-overlap NamePrefix", "create_before_destroy",
+			change(rules.Change{Before: latest, After: latest, Replace: true, GeneratedName: true}), change(rules.Change{Before: latest, After: latest, GeneratedName: true})},
 		{"replacing a replay with LATEST", "replace-loses-events StartingPosition", "clashes", change(rules.Change{Before: replay, After: latest, Replace: true}),
 			change(rules.Change{Before: latest, After: latest, Replace: true, Unknown: finding.Unknown{finding.At("StartingPosition")}})},
 		{"replacing a stopped subscriber", "replace-loses-backlog StartingPosition", "catch up",

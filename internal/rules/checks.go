@@ -50,7 +50,7 @@ func Checks() []*finding.Check {
 		targetRules,
 		sample.Checks(),
 		[]*finding.Check{
-			replaceGap, replaceBacklog, replaceReplays, resumeSkipsBacklog, subscriberRevoked, sourceRevoked,
+			replaceGap, replaceOverlap, replaceBacklog, replaceReplays, resumeSkipsBacklog, subscriberRevoked, sourceRevoked,
 			retentionShortened, busReplaced,
 		},
 	)

@@ -17,7 +17,13 @@ func CommonFields(noun, request string) field.List {
 		field.StringMap(tagsAll, "All tags, with the provider's `default_tags`.").Computed(),
 		field.String("creation_time", "When the "+noun+" was created, in RFC 3339.").Computed(),
 		field.String("last_modified_time", "When the "+noun+" was last changed, in RFC 3339.").Volatile(),
+		SkipChecks(),
 	)
+}
+
+// SkipChecks is the way past a rule that AWS has since relaxed.
+func SkipChecks() field.Field {
+	return field.Strings("skip_checks", "Ids of [checks](../guides/checks.md) to turn off for this resource. The service and the bundled engine still apply their own.").Unsent()
 }
 
 // Revoked is the flag of an object that the bus's owner can cut off.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"terraform-provider-eventsv2/internal/inspect"
 	"terraform-provider-eventsv2/internal/mapping"
 )
 
@@ -31,5 +32,5 @@ func (k *Kind) plan(ctx context.Context, conn *Connection, written, prior mappin
 	if k.Plan == nil {
 		return change, nil
 	}
-	return change, conn.Report(k.Noun, change.Config, k.Plan(ctx, conn, change))
+	return change, conn.Report(k.Noun, change.Config, inspect.Unskipped(written, k.Plan(ctx, conn, change)))
 }

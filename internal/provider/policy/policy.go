@@ -31,6 +31,7 @@ func Kind() *lifecycle.Kind {
 			field.String("resource_arn", "The bus.").Required().CreateOnly(),
 			field.String("policy", "The policy, as JSON. It is compared by meaning.").Required().SameIf(samePolicy),
 			field.String("revision_id", "Changes with every write.").Volatile(),
+			lifecycle.SkipChecks(),
 		),
 		Timeout: 10 * time.Minute,
 		Inspect: inspect.ResourcePolicy,

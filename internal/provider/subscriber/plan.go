@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-eventsv2/internal/finding"
-	"terraform-provider-eventsv2/internal/inspect"
 	"terraform-provider-eventsv2/internal/mapping"
 	"terraform-provider-eventsv2/internal/provider/lifecycle"
 	"terraform-provider-eventsv2/internal/rules"
@@ -24,7 +23,7 @@ func plan(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Cha
 
 	// Terraform plans a replacement a second time as a create, before it destroys anything.
 	if change.Prior == nil {
-		return inspect.Unskipped(change.Config, rules.StartingPoint(after, unknown, time.Now(), retainedSince(ctx, conn, after)))
+		return rules.StartingPoint(after, unknown, time.Now(), retainedSince(ctx, conn, after))
 	}
 
 	generated := change.Config[mapping.NamePrefix] != nil
@@ -33,11 +32,11 @@ func plan(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Cha
 		change.Replace.Append(path.Root("name"))
 	}
 	before, _ := lifecycle.Request[eventbridgev2.CreateSubscriberInput](change.Prior)
-	return inspect.Unskipped(change.Config, rules.SubscriberChange(rules.Change{
+	return rules.SubscriberChange(rules.Change{
 		Before: before, After: after, Unknown: unknown,
 		Replace: len(change.Replace) > 0, Revoked: revoked, GeneratedName: generated,
 		ResumePosition: types.ResumePosition(mapping.Text(change.Config, "resume_position")),
-	}))
+	})
 }
 
 // keepsName judges by the name and not by the prior prefix, which an import cannot know.

@@ -35,7 +35,6 @@ func fields() field.List {
 		logConfiguration(),
 		lifecycle.OnFailure("The dead-letter queue. Without one, an event is dropped once its retries are spent."),
 
-		field.Strings("skip_checks", "Ids of [checks](../guides/checks.md) to turn off for this resource. The service and the bundled engine still apply their own.").Unsent(),
 		testEvent(),
 	)...)
 }
