@@ -1,6 +1,7 @@
 resource "eventsv2_subscriber" "shipping" {
   name_prefix   = "shipping-"
   event_bus_arn = eventsv2_event_bus.orders.arn
+  skip_checks   = ["replace-needs-overlap"]
 
   invoke_configuration {
     target_arn = "arn:aws:sqs:us-east-1:123456789012:shipping"

@@ -52,7 +52,8 @@ variable "tags" {
 variable "skip_checks" {
   description = "Ids of checks to turn off."
   type        = list(string)
-  default     = null
+  default     = []
+  nullable    = false
 }
 
 variable "filters" {

@@ -46,3 +46,16 @@ run "secret_headers" {
     error_message = "A plan would show the secret headers."
   }
 }
+
+run "a_new_target_gets_a_new_name" {
+  variables {
+    event_bus_arn = run.bus.arn
+    target_arn    = "arn:aws:sqs:us-east-1:123456789012:loyalty"
+    old_name      = run.secret_headers.name
+  }
+
+  assert {
+    condition     = output.name != var.old_name
+    error_message = "The replacement could not overlap the old subscriber."
+  }
+}
