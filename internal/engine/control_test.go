@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -151,6 +152,7 @@ func TestSubscriberUpdates(t *testing.T) {
 			"SnsParameters is not supported for target " + queue: {InvokeConfiguration: &types.UpdateInvokeConfiguration{RoleArn: new(role), SnsParameters: &types.SnsParameters{}}},
 			"at least one Filter":                                {FilterConfiguration: &types.FilterConfiguration{Language: "EVENT_BRIDGE_PATTERN"}},
 			"greater than or equal to 1":                         {FilterConfiguration: &types.FilterConfiguration{Filters: []types.Filter{}}},
+			"limit of the bundled engine":                        {Transformer: jsonata(strings.Repeat("(", 3000) + "1" + strings.Repeat(")", 3000))},
 			"not a valid JSONata":                                {Transformer: jsonata("(")},
 			"from STOPPED to RUNNING":                            {State: types.SubscriberStateRunning, ResumePosition: types.ResumePositionLatest},
 		} {

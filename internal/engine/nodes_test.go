@@ -24,7 +24,7 @@ import (
 
 func TestNodesShareSubscribersAndKeepOrder(t *testing.T) {
 	onEachStore(t, func(t *testing.T, h *harness) {
-		const subscribers, rounds = 14, 30
+		const subscribers, rounds = 7, 30
 		for i := range subscribers {
 			h.subscribe(fmt.Sprint("s", i), fifo, to(fmt.Sprint(queue, i)), retries(185, 3600))
 		}

@@ -12,8 +12,17 @@ import (
 
 	"terraform-provider-eventsv2/internal/defaults"
 	"terraform-provider-eventsv2/internal/engine/access"
+	"terraform-provider-eventsv2/internal/route"
 	"terraform-provider-eventsv2/internal/target"
 )
+
+// checkRunnable refuses what the service may take but the engine cannot run, such as an expression too deep for its parser.
+func checkRunnable(d *eventbridgev2.CreateSubscriberInput) error {
+	if _, err := route.Compile(d); err != nil {
+		return invalid("The subscriber is past a limit of the bundled engine: " + err.Error())
+	}
+	return nil
+}
 
 // resolve turns a valid request into the definition that Describe returns.
 // Parameter blocks and the log configuration stay as they were sent.

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -26,6 +27,9 @@ func (p *Plane) CreateSubscriber(ctx context.Context, caller store.Caller, in *e
 		kind: store.KindSubscriber, arnPrefix: "subscriber", request: in, findings: rules.Subscriber(in, ruleContext(caller)),
 		name: in.Name, description: in.Description, token: in.ClientToken, tags: in.Tags,
 		fill: func(tx *store.Tx, r *store.Resource) error {
+			if err := checkRunnable(in); err != nil {
+				return err
+			}
 			bus, err := sharedBus(tx.Reader, caller, *in.EventBusArn, "CreateSubscriber", filterKeys(in.FilterConfiguration))
 			if err != nil {
 				return err
@@ -102,7 +106,7 @@ func (p *Plane) UpdateSubscriber(ctx context.Context, caller store.Caller, in *e
 		if err := rules.Refusal(rules.Subscriber(after, ruleContext(caller))); err != nil {
 			return err
 		}
-		if err := checkResume(r, in); err != nil {
+		if err := cmp.Or(checkRunnable(after), checkResume(r, in)); err != nil {
 			return err
 		}
 		r.Subscriber.Definition = resolve(*after)

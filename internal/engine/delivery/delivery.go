@@ -128,6 +128,9 @@ func (s *Service) run(ctx context.Context) {
 	sweeper.Go(func() {
 		for sleep(ctx, sweepInterval) {
 			s.sweep(ctx)
+			if n := s.node.Load(); n != nil {
+				n.forgetIdle()
+			}
 		}
 	})
 	for s.awaitPermission(ctx) {

@@ -59,7 +59,7 @@ func (n *node) heartbeat(leaving bool) (balanced bool, err error) {
 	return self.Shards == wanted, nil
 }
 
-// share deals the shards to the residents in turn.
+// share gives each resident a run of shards, over which ShardOf spreads even a few subscribers evenly.
 func share(self store.Node, others []store.Node) store.Shards {
 	residents := slices.DeleteFunc(slices.Clone(others), func(other store.Node) bool { return !other.Resident })
 	if !self.Resident && len(residents) > 0 {
@@ -67,7 +67,7 @@ func share(self store.Node, others []store.Node) store.Shards {
 	}
 	place, _ := slices.BinarySearchFunc(residents, self.ID, func(other store.Node, id string) int { return strings.Compare(other.ID, id) })
 	var shards store.Shards
-	for shard := place; shard < 64; shard += len(residents) + 1 {
+	for shard := 64 * place / (len(residents) + 1); shard < 64*(place+1)/(len(residents)+1); shard++ {
 		shards |= 1 << shard
 	}
 	return shards

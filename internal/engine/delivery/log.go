@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
@@ -49,12 +50,18 @@ func (b *batch) logAttempt(p *parcel, history store.Retry) {
 		}
 	}
 	if p.failure != nil || b.plan.definition.LogConfiguration.IncludePayload == types.IncludePayloadFull {
-		details.TargetInput = input.Payload
+		details.TargetInput = excerpt(input.Payload)
 		if data, _ := report.Text(p.Data); data != input.Payload {
-			details.EventDetail = data
+			details.EventDetail = excerpt(data)
 		}
 	}
 	b.logs = append(b.logs, record)
+}
+
+// excerpt bounds a payload, which the record of each event in a batch may repeat.
+func excerpt(payload string) string {
+	const maxBytes = 256 << 10
+	return strings.ToValidUTF8(payload[:min(len(payload), maxBytes)], "")
 }
 
 func (b *batch) logDeadLetter(p *parcel, queue string, try int, result target.Result, failure *target.Failure, terminal string) {

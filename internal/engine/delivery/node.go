@@ -215,6 +215,13 @@ func (n *node) forgetAllBut(ids []int64, revision int64) {
 	}
 }
 
+// forgetIdle frees the workers that have had no work for a while.
+func (n *node) forgetIdle() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	maps.DeleteFunc(n.workers, func(_ int64, w *worker) bool { return !n.running[w] && time.Since(w.idleSince) >= sweepInterval })
+}
+
 func (n *node) stored(events []*store.Event) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -274,7 +281,9 @@ func (n *node) retire(w *worker) bool {
 		return false
 	}
 	delete(n.running, w)
-	if !n.serves(w.id) || w.plan == nil {
+	w.idleSince = time.Now()
+	// One that has had nothing to send is not worth its compiled plan's memory.
+	if !n.serves(w.id) || w.plan == nil || w.plan.Delivers() && !w.hasSent {
 		delete(n.workers, w.id)
 	}
 	if len(n.running) == 0 {

@@ -19,6 +19,8 @@ type worker struct {
 	woken   chan struct{}
 	done    chan *batch
 	changed atomic.Bool
+	// idleSince is guarded by the node's mutex.
+	idleSince time.Time
 
 	// The rest belongs to the goroutine. The plan is nil until it is read, and once the subscriber is deleted.
 	plan   *Plan
@@ -32,6 +34,7 @@ type worker struct {
 	unread    bool
 	eventSize int
 
+	hasSent  bool
 	inFlight []*batch
 	// retrying says that the store may hold retries, none of them due before retryAt.
 	retrying bool
@@ -314,7 +317,7 @@ func (w *worker) start(b *batch) {
 	for _, p := range b.parcels {
 		b.bytes += p.Size()
 	}
-	w.inFlight = append(w.inFlight, b)
+	w.inFlight, w.hasSent = append(w.inFlight, b), true
 	go func() {
 		b.recorded = b.run()
 		w.done <- b

@@ -45,8 +45,12 @@ func connectSQLite(location string) (*sql.DB, *dialect, error) {
 		tables:       "SELECT name FROM sqlite_master WHERE type = 'table'",
 		types:        strings.NewReplacer("BIGINT", "INTEGER").Replace,
 		placeholders: func(query string) string { return query },
-		adopt:        enableWAL,
-		reclaim:      "PRAGMA incremental_vacuum",
+		adopt: func(ctx context.Context, db *sql.DB) error {
+			// An empty file that the user made becomes private too, if it is theirs to change.
+			_ = os.Chmod(path, 0o600)
+			return enableWAL(ctx, db)
+		},
+		reclaim: "PRAGMA incremental_vacuum",
 	}, nil
 }
 

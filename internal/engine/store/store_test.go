@@ -73,6 +73,7 @@ func storedData(t *testing.T, s *Store) (data []string) {
 func TestFilesArePrivateAndIgnored(t *testing.T) {
 	own := t.TempDir()
 	created := filepath.Join(own, "a b?c=d#e%41")
+	check(t, os.WriteFile(filepath.Join(own, "s?#.db"), nil, 0o644))
 	for _, folder := range []string{own, created} {
 		s := open(t, filepath.Join(folder, "s?#.db"))
 		check(t, s.Write(t.Context(), func(tx *Tx) error { return appendEvent(tx, "1") }))
@@ -80,7 +81,7 @@ func TestFilesArePrivateAndIgnored(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(own, ".gitignore")); err == nil {
 		t.Error("the user's own folder got a .gitignore")
 	}
-	for _, name := range []string{".", ".gitignore", "s?#.db", "s?#.db-wal", "s?#.db-shm"} {
+	for _, name := range []string{".", ".gitignore", "../s?#.db", "s?#.db", "s?#.db-wal", "s?#.db-shm"} {
 		info, err := os.Stat(filepath.Join(created, name))
 		check(t, err)
 		if info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
