@@ -201,3 +201,17 @@ func BenchmarkSubscriberLifecycle(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFanOut sends each event to 1,000 subscribers. An operation is one delivery.
+func BenchmarkFanOut(b *testing.B) {
+	const subscribers = 1000
+	benchEachStore(b, func(b *testing.B, h *harness, s *sink) {
+		h.subscribeTenants(subscribers, func(d *definition) { d.FilterConfiguration = nil })
+		h.run()
+		b.ResetTimer()
+		events := (b.N + subscribers - 1) / subscribers
+		h.publishOrders(events, 1)
+		s.await(b, events*subscribers)
+		reportRate(b)
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -223,4 +224,25 @@ func TestDeliveryOutlastsADatabaseCrash(t *testing.T) {
 	equal(t, statuses(h.diagnose(last))["s"], "delivered")
 	contains(t, log.String(), "Cannot record a delivery")
 	equal(t, strings.Contains(log.String()+refusal.Error(), fixture.PostgresPassword), false)
+}
+
+func TestIdleSubscribersHaveNoGoroutinesAndNoBacklog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHarness(t, Config{Store: tempStore(t)})
+		h.run()
+		time.Sleep(time.Second)
+		synctest.Wait()
+		before := runtime.NumGoroutine()
+		h.subscribeTenants(300)
+		h.publishOrders(100, 300)
+		time.Sleep(time.Second)
+		synctest.Wait()
+
+		equal(t, len(h.received(queue)), 100)
+		equal(t, h.metric("filter_evaluated"), 100*300)
+		equal(t, must(h.store.Read(h.ctx).Backlogged(0))(t), nil)
+		if after := runtime.NumGoroutine(); after > before {
+			t.Errorf("there were %d goroutines, and now there are %d", before, after)
+		}
+	})
 }

@@ -60,7 +60,7 @@ func (t *targets) invoke(ctx context.Context, request delivery.Request) (reply d
 }
 
 func sender(request delivery.Request) sandbox.Sender {
-	return sandbox.Sender{SubscriberARN: request.Subscriber.ARN, DeadLetter: request.Events == nil}
+	return sandbox.Sender{Subscriber: request.Subscriber, DeadLetter: request.Events == nil}
 }
 
 // forward publishes on another bus in the store, but not an event that has already been there.
@@ -98,7 +98,7 @@ func (t *targets) forward(ctx context.Context, request delivery.Request, bus *st
 	for i := range entries {
 		messages[i] = sandbox.Message(sender(request), request.Target, &entries[i])
 	}
-	return reply, t.store.Write(ctx, func(tx *store.Tx) error { return tx.RecordMessages(messages) })
+	return reply, t.store.Write(ctx, func(tx *store.Tx) error { return tx.RecordMessages(request.Subscriber.BusID, messages) })
 }
 
 // connect makes the invoker on first use. Routes alone need no AWS configuration.

@@ -266,22 +266,3 @@ func TestLogsByLevelAndPayloadSetting(t *testing.T) {
 		})
 	}
 }
-
-func TestSandboxRemembersIDsAndNames(t *testing.T) {
-	onEachStore(t, func(t *testing.T, h *harness) {
-		const machine = "arn:aws:states:eu-west-1:" + account + ":stateMachine:flow"
-		h.subscribe("queue", to(queue+".fifo"), sqsParameters(types.SqsParameters{MessageGroupId: new("g"), MessageDeduplicationId: new("same")}))
-		h.subscribe("machine", to(machine), retries(0, 60), func(d *definition) {
-			d.InvokeConfiguration.StepFunctionsParameters = &types.StepFunctionsParameters{Name: new("same")}
-		})
-		h.settle(h.publish("1")[0])
-		repeat := h.settle(h.publish("2")[0])
-		equal(t, statuses(repeat), map[string]string{"machine": "dropped/no_dead_letter_queue", "queue": "delivered"})
-		equal(t, repeat.Outcomes[0].ErrorCode, "RESOURCE_CONFLICT")
-		time.Sleep(5 * time.Minute)
-		h.settle(h.publish("3")[0])
-
-		equal(t, h.received(queue+".fifo"), []string{"1", "3"})
-		equal(t, h.received(machine), []string{"[1]"})
-	})
-}

@@ -227,5 +227,5 @@ func (b *batch) commit(tx *store.Tx) (err error) {
 	if err := tx.PutOutcomes(b.outcomes); err != nil {
 		return err
 	}
-	return tx.RecordLogs(b.logs)
+	return tx.RecordLogs(b.plan.BusID, b.logs)
 }

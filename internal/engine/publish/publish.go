@@ -129,7 +129,7 @@ func (p *Publisher) ingest(tx *store.Tx, b *bus, r *request) error {
 	if now.Before(state.Ingested) {
 		now = state.Ingested
 	}
-	events, err := r.place(tx, state.Head, now)
+	events, err := r.place(tx, b.id, state.Head, now)
 	if err != nil || len(events) == 0 {
 		return err
 	}
@@ -158,7 +158,7 @@ func (r *request) authorize(bus *store.Resource) error {
 
 // place numbers the events that are not duplicates, and claims their keys. A
 // duplicate does not extend the window.
-func (r *request) place(tx *store.Tx, head int64, now time.Time) ([]*store.Event, error) {
+func (r *request) place(tx *store.Tx, bus, head int64, now time.Time) ([]*store.Event, error) {
 	var keys []store.ClaimKey
 	for _, e := range r.entries {
 		if e.claim != nil {
@@ -189,5 +189,5 @@ func (r *request) place(tx *store.Tx, head int64, now time.Time) ([]*store.Event
 			claimed[*e.claim] = holders[*e.claim]
 		}
 	}
-	return events, tx.Claim(claimed, now.Add(DeduplicationWindow))
+	return events, tx.Claim(bus, claimed, now.Add(DeduplicationWindow))
 }

@@ -25,8 +25,8 @@ const (
 
 // Sender says who makes a call, and why.
 type Sender struct {
-	SubscriberARN string
-	DeadLetter    bool
+	Subscriber *store.Resource
+	DeadLetter bool
 }
 
 // Invoke answers a call as its target would. An error is the store's.
@@ -50,7 +50,7 @@ func Invoke(ctx context.Context, s *store.Store, from Sender, call *target.Call)
 		result = verdict
 		var fresh []report.Message
 		for i, entry := range accepted {
-			first, conflict, err := claim(tx, call.Target, entry)
+			first, conflict, err := claim(tx, from.Subscriber.BusID, call.Target, entry)
 			if err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func Invoke(ctx context.Context, s *store.Store, from Sender, call *target.Call)
 				result.HTTPStatus, result.Failure = http.StatusBadRequest, conflict
 			}
 		}
-		return tx.RecordMessages(fresh)
+		return tx.RecordMessages(from.Subscriber.BusID, fresh)
 	})
 	return result, err
 }
@@ -68,7 +68,7 @@ func Invoke(ctx context.Context, s *store.Store, from Sender, call *target.Call)
 // Message is the record of an entry that a target has accepted.
 func Message(from Sender, to target.Target, entry *target.Entry) report.Message {
 	message := report.Message{
-		Time: time.Now().UTC(), TargetARN: to.ARN, SubscriberARN: from.SubscriberARN, DeadLetter: from.DeadLetter,
+		Time: time.Now().UTC(), TargetARN: to.ARN, SubscriberARN: from.Subscriber.ARN, DeadLetter: from.DeadLetter,
 		EventIDs: entry.EventIDs, Parameters: entry.Parameters.JSON(),
 	}
 	message.Payload, message.Base64 = report.Text(entry.Payload)
@@ -77,7 +77,7 @@ func Message(from Sender, to target.Target, entry *target.Entry) report.Message 
 
 // claim reports whether an entry is the first to use its deduplication id or
 // execution name. A repeat succeeds without effect, unless it is a conflict.
-func claim(tx *store.Tx, to target.Target, entry *target.Entry) (first bool, conflict *target.Failure, err error) {
+func claim(tx *store.Tx, bus int64, to target.Target, entry *target.Entry) (first bool, conflict *target.Failure, err error) {
 	name, term := uniqueName(to, &entry.Parameters)
 	if name == "" {
 		return true, nil, nil
@@ -97,7 +97,7 @@ func claim(tx *store.Tx, to target.Target, entry *target.Entry) (first bool, con
 	input := fmt.Sprintf("%x", store.NewClaimKey(same...))
 	switch holder, taken := holders[key]; {
 	case !taken:
-		return true, nil, tx.Claim(map[store.ClaimKey]string{key: input}, now.Add(term))
+		return true, nil, tx.Claim(bus, map[store.ClaimKey]string{key: input}, now.Add(term))
 	case to.FIFO() || holder == input:
 		return false, nil, nil
 	default:

@@ -42,11 +42,11 @@ func (r Reader) Claims(keys []ClaimKey, now time.Time) (map[ClaimKey]string, err
 	})
 }
 
-// Claim gives each key to its holder until a time.
-func (tx *Tx) Claim(holders map[ClaimKey]string, until time.Time) error {
-	rows := make([]any, 0, 3*len(holders))
+// Claim gives each key to its holder until a time, or until the bus that the events came from is deleted.
+func (tx *Tx) Claim(bus int64, holders map[ClaimKey]string, until time.Time) error {
+	rows := make([]any, 0, 4*len(holders))
 	for key, holder := range holders {
-		rows = append(rows, key[:], until.UnixMicro(), holder)
+		rows = append(rows, key[:], bus, until.UnixMicro(), holder)
 	}
-	return inChunks("INSERT INTO claims VALUES @ ON CONFLICT (digest) DO UPDATE SET expires = excluded.expires, holder = excluded.holder", 3, rows, tx.exec)
+	return inChunks("INSERT INTO claims VALUES @ ON CONFLICT (digest) DO UPDATE SET bus = excluded.bus, expires = excluded.expires, holder = excluded.holder", 4, rows, tx.exec)
 }

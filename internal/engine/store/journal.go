@@ -15,14 +15,14 @@ const (
 	pageBytes   = 4 << 20
 )
 
-// RecordMessages adds to what the sandbox's targets received, and forgets the oldest.
-func (tx *Tx) RecordMessages(messages []report.Message) error {
-	return record(tx, "deliveries", messages, func(m *report.Message) string { return m.TargetARN })
+// RecordMessages adds to what the sandbox's targets received from a bus, and forgets the oldest.
+func (tx *Tx) RecordMessages(bus int64, messages []report.Message) error {
+	return record(tx, "deliveries", bus, messages, func(m *report.Message) string { return m.TargetARN })
 }
 
-// RecordLogs adds to the subscribers' logs, and forgets the oldest.
-func (tx *Tx) RecordLogs(records []report.LogRecord) error {
-	return record(tx, "logs", records, func(r *report.LogRecord) string { return r.ResourceARN })
+// RecordLogs adds to the logs of a bus's subscribers, and forgets the oldest.
+func (tx *Tx) RecordLogs(bus int64, records []report.LogRecord) error {
+	return record(tx, "logs", bus, records, func(r *report.LogRecord) string { return r.ResourceARN })
 }
 
 // Deliveries returns a page of what the sandbox's targets received.
@@ -43,7 +43,7 @@ func (r Reader) Logs(request report.LogsRequest) (*report.Logs, error) {
 	return &report.Logs{Records: records, Next: next}, nil
 }
 
-func record[T any](tx *Tx, table string, records []T, subject func(*T) string) error {
+func record[T any](tx *Tx, table string, bus int64, records []T, subject func(*T) string) error {
 	if len(records) == 0 {
 		return nil
 	}
@@ -51,16 +51,16 @@ func record[T any](tx *Tx, table string, records []T, subject func(*T) string) e
 	if err != nil {
 		return err
 	}
-	rows := make([]any, 0, 3*len(records))
+	rows := make([]any, 0, 4*len(records))
 	for i := range records {
 		body, err := json.Marshal(&records[i])
 		if err != nil {
 			return err
 		}
 		place += int64(len(body))
-		rows = append(rows, place, []byte(subject(&records[i])), body)
+		rows = append(rows, place, bus, []byte(subject(&records[i])), body)
 	}
-	if err := inChunks("INSERT INTO "+table+" VALUES @", 3, rows, tx.exec); err != nil || place <= journalBytes {
+	if err := inChunks("INSERT INTO "+table+" VALUES @", 4, rows, tx.exec); err != nil || place <= journalBytes {
 		return err
 	}
 	return tx.exec("DELETE FROM "+table+" WHERE place <= ?", place-journalBytes)

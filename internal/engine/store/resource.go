@@ -229,11 +229,20 @@ func (tx *Tx) Update(r *Resource) (err error) {
 	return tx.exec("UPDATE resources SET revoked = ?, revision = ?, body = ? WHERE id = ?", flag(r.Revoked), r.Revision, jsonValue{r}, r.ID)
 }
 
-// Delete removes a resource and its backlog. A bus's events go with the next sweep.
+// Delete removes a resource and its backlog. A bus takes with it all trace of its
+// deliveries, so that a module can be tested afresh. Its events go with the next sweep.
 func (tx *Tx) Delete(r *Resource) error {
 	tx.state = nil
 	if err := tx.exec("UPDATE eventsv2_store SET revision = revision + 1, removal = revision + 1"); err != nil {
 		return err
+	}
+	if r.Kind == KindBus {
+		return tx.execEach([]string{
+			"DELETE FROM resources WHERE id = ?",
+			"DELETE FROM claims WHERE bus = ?",
+			"DELETE FROM deliveries WHERE bus = ?",
+			"DELETE FROM logs WHERE bus = ?",
+		}, r.ID)
 	}
 	return tx.execEach([]string{
 		"DELETE FROM resources WHERE id = ?",

@@ -78,6 +78,7 @@ CREATE TABLE outcomes (
 -- Deduplication ids and execution names in use.
 CREATE TABLE claims (
   digest  BLOB PRIMARY KEY,
+  bus     BIGINT NOT NULL,
   expires BIGINT NOT NULL,
   holder  TEXT NOT NULL
 ) WITHOUT ROWID;
@@ -91,7 +92,7 @@ CREATE TABLE nodes (
 );
 
 -- Two journals, where a record's place is the count of bytes written up to its end.
-CREATE TABLE deliveries (place BIGINT PRIMARY KEY, subject BLOB NOT NULL, body BLOB NOT NULL);
+CREATE TABLE deliveries (place BIGINT PRIMARY KEY, bus BIGINT NOT NULL, subject BLOB NOT NULL, body BLOB NOT NULL);
 CREATE INDEX deliveries_by_subject ON deliveries (subject, place);
-CREATE TABLE logs (place BIGINT PRIMARY KEY, subject BLOB NOT NULL, body BLOB NOT NULL);
+CREATE TABLE logs (place BIGINT PRIMARY KEY, bus BIGINT NOT NULL, subject BLOB NOT NULL, body BLOB NOT NULL);
 CREATE INDEX logs_by_subject ON logs (subject, place);

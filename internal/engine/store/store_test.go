@@ -227,7 +227,7 @@ func TestJournalKeepsTheNewestInPages(t *testing.T) {
 	payload := strings.Repeat("x", 1<<20-200)
 	for i := range written {
 		check(t, s.Write(t.Context(), func(tx *Tx) error {
-			return tx.RecordMessages([]report.Message{{TargetARN: "queue", EventIDs: []string{fmt.Sprint(i)}, Payload: payload}})
+			return tx.RecordMessages(1, []report.Message{{TargetARN: "queue", EventIDs: []string{fmt.Sprint(i)}, Payload: payload}})
 		}))
 	}
 	page, err := s.Read(t.Context()).Deliveries(report.DeliveriesRequest{TargetARN: "queue"})
