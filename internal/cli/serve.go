@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -30,6 +31,9 @@ const (
 	maxKeysBytes = 1 << 20
 	// shutdownTimeout fits in the 30 seconds that container platforms allow after SIGTERM.
 	shutdownTimeout = 20 * time.Second
+	// ballastBytes are never touched, and so not resident. Without them the heap is so small that the collector
+	// runs after every few hundred events; a higher GC percent would multiply a large heap too.
+	ballastBytes = 48 << 20
 )
 
 type serveFlags struct {
@@ -76,6 +80,7 @@ func (a *app) serve(ctx context.Context, flags serveFlags) error {
 	if err != nil {
 		return badInput("%w", err)
 	}
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	ctx, stopSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopSignals()
 	// A second signal ends the process at once.
