@@ -2,12 +2,14 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -88,6 +90,8 @@ func providerCPU(b *testing.B, size int) map[string]time.Duration {
 	acctest.Must(b, os.WriteFile(filepath.Join(folder, "terraform-provider-eventsv2"), wrapper, 0o700))
 
 	w, spent := workspace(b, "subscribers", mirror, size), map[string]time.Duration{}
+	w.Write("backend.tf", httpBackend(b))
+	w.Must("init", "-plugin-dir="+mirror)
 	for _, args := range [][]string{{"apply", "-auto-approve"}, {"plan", "-detailed-exitcode"}} {
 		timed(b, w.Command(args...))
 		times, err := os.ReadFile(ledger)
@@ -100,4 +104,19 @@ func providerCPU(b *testing.B, size int) map[string]time.Duration {
 		}
 	}
 	return spent
+}
+
+// httpBackend returns the block for a state in memory. Terraform would write a local one again after each resource.
+func httpBackend(b *testing.B) string {
+	var state atomic.Pointer[[]byte]
+	state.Store(new([]byte))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			_, _ = w.Write(*state.Load())
+		} else if body, err := io.ReadAll(r.Body); err == nil {
+			state.Store(&body)
+		}
+	}))
+	b.Cleanup(server.Close)
+	return fmt.Sprintf("terraform {\n backend \"http\" { address = %q }\n}\n", server.URL)
 }
