@@ -31,9 +31,9 @@ const (
 	maxKeysBytes = 1 << 20
 	// shutdownTimeout fits in the 30 seconds that container platforms allow after SIGTERM.
 	shutdownTimeout = 20 * time.Second
-	// ballastBytes are never touched, and so not resident. Without them the heap is so small that the collector
-	// runs after every few hundred events; a higher GC percent would multiply a large heap too.
-	ballastBytes = 48 << 20
+	// ballastBytes make the heap grow by at least as much between collections. Without them the collector
+	// runs after every few hundred events, and a higher GC percent would multiply a large heap too.
+	ballastBytes = 32 << 20
 )
 
 type serveFlags struct {
