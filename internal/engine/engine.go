@@ -86,7 +86,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	e.targets = &targets{store: s, settings: config.TargetSettings, awsConfig: config.AWSConfig}
 	e.delivery = delivery.New(delivery.Config{
 		Store: s, Metrics: e.metrics, Logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
-		Invoke: e.targets.invoke, Objection: config.objection, RetryDelay: cmp.Or(config.RetryDelay, DefaultRetryDelay),
+		Invoke: e.targets.invoke, Objection: config.objection, RetryDelay: cmp.Or(config.RetryDelay, defaultRetryDelay),
 	})
 	e.Publisher = publish.New(s, e.metrics, e.delivery.Stored)
 	e.targets.publisher = e.Publisher

@@ -22,8 +22,8 @@ const (
 	TargetsAWS     = "aws"
 )
 
-// DefaultRetryDelay is the delay before a first retry.
-const DefaultRetryDelay = time.Second
+// defaultRetryDelay is the delay before a first retry.
+const defaultRetryDelay = time.Second
 
 // TargetSettings say where deliveries go. A zero field was not given.
 //

@@ -21,8 +21,8 @@ import (
 	"terraform-provider-eventsv2/internal/event"
 )
 
-// DeduplicationWindow is how long a bus remembers a deduplication id or an event's content.
-const DeduplicationWindow = 5 * time.Minute
+// deduplicationWindow is how long a bus remembers a deduplication id or an event's content.
+const deduplicationWindow = 5 * time.Minute
 
 // Publisher answers the publish operations. It is safe for concurrent use.
 type Publisher struct {
@@ -189,5 +189,5 @@ func (r *request) place(tx *store.Tx, bus, head int64, now time.Time) ([]*store.
 			claimed[*e.claim] = holders[*e.claim]
 		}
 	}
-	return events, tx.Claim(bus, claimed, now.Add(DeduplicationWindow))
+	return events, tx.Claim(bus, claimed, now.Add(deduplicationWindow))
 }

@@ -23,14 +23,9 @@ type Event struct {
 	Matched []int64
 }
 
-// SequenceNumber spells a place in the store as the service does.
-func SequenceNumber(seq int64) string {
-	return strconv.FormatUint(sequenceBase+uint64(seq), 10)
-}
-
 // Place gives the event its position in the store.
 func (e *Event) Place(seq int64, ingested time.Time) {
-	e.Seq, e.System.SequenceNumber, e.System.IngestionTime = seq, SequenceNumber(seq), ingested.UTC()
+	e.Seq, e.System.SequenceNumber, e.System.IngestionTime = seq, strconv.FormatUint(sequenceBase+uint64(seq), 10), ingested.UTC()
 }
 
 // Size is about the memory that the event takes.
@@ -121,13 +116,14 @@ func (r Reader) EventsOf(retry *Retry) ([]*Event, error) {
 // FindEvent returns the event with an id, or else the latest of a bus, or else
 // the latest of all. It returns nil if there is none.
 func (r Reader) FindEvent(id string, bus int64) (*Event, error) {
-	query, args := selectEvent, []any(nil)
+	const latest = "ORDER BY seq DESC LIMIT 1"
+	query, args := latest, []any(nil)
 	if id != "" {
-		query, args = query+"WHERE id = ?", []any{id}
+		query, args = "WHERE id = ?", []any{id}
 	} else if bus != 0 {
-		query, args = query+"WHERE bus = ?", []any{bus}
+		query, args = "WHERE bus = ? "+latest, []any{bus}
 	}
-	events, err := r.events(1, query+" ORDER BY seq DESC LIMIT 1", args...)
+	events, err := r.events(1, selectEvent+query, args...)
 	if len(events) == 0 {
 		return nil, err
 	}
