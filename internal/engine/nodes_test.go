@@ -241,7 +241,8 @@ func TestIdleSubscribersHaveNoGoroutinesAndNoBacklog(t *testing.T) {
 		equal(t, len(h.received(queue)), 100)
 		equal(t, h.metric("filter_evaluated"), 100*300)
 		equal(t, must(h.store.Read(h.ctx).Backlogged(0))(t), nil)
-		if after := runtime.NumGoroutine(); after > before {
+		// A few may still be on their way out; one per subscriber would make a hundred.
+		if after := runtime.NumGoroutine(); after > before+10 {
 			t.Errorf("there were %d goroutines, and now there are %d", before, after)
 		}
 	})
