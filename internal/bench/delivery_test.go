@@ -16,18 +16,18 @@ import (
 // burst is how many events a rate is taken over.
 const burst = 100_000
 
-// cpuEach runs work on a burst, and returns the microseconds of CPU that a process spent on each event.
-func cpuEach(b *testing.B, pid int, work func()) float64 {
+// cpuEach runs work on count events, and returns the microseconds of CPU that a process spent on each.
+func cpuEach(b *testing.B, pid, count int, work func()) float64 {
 	b.Helper()
 	before := acctest.UsageOf(b, pid).CPU
 	work()
-	return float64((acctest.UsageOf(b, pid).CPU - before).Microseconds()) / burst
+	return float64((acctest.UsageOf(b, pid).CPU - before).Microseconds()) / float64(count)
 }
 
 // deliver publishes a burst, and returns the rate from the first call to the last arrival, and serve's CPU.
 func (p *pipeline) deliver(b *testing.B, to *sink, tenants int) (rate, cpu float64) {
 	b.Helper()
-	cpu = cpuEach(b, p.pid, func() { rate = to.rate(b, burst, func() { p.publish(b, burst, tenants) }) })
+	cpu = cpuEach(b, p.pid, burst, func() { rate = to.rate(b, burst, func() { p.publish(b, burst, tenants) }) })
 	return rate, cpu
 }
 
@@ -39,7 +39,7 @@ func BenchmarkDelivery(b *testing.B) {
 	message := `{"kind":"OrderPlaced","tenant":"t0","order":` + order(0, burst/2) + `}`
 	for b.Loop() {
 		var sdkRate float64
-		f.add("sdk-and-sink-µs/event", cpuEach(b, os.Getpid(), func() { sdkRate = to.rate(b, burst, func() { to.send(b, burst, message) }) }))
+		f.add("sdk-and-sink-µs/event", cpuEach(b, os.Getpid(), burst, func() { sdkRate = to.rate(b, burst, func() { to.send(b, burst, message) }) }))
 		rate, cpu := p.deliver(b, to, 1)
 		f.add("events/s", rate)
 		f.add("sdk-events/s", sdkRate)
@@ -98,8 +98,8 @@ func BenchmarkLatency(b *testing.B) {
 		to.rate(b, count, func() {
 			var calls errgroup.Group
 			start := time.Since(epoch)
-			for i := range time.Duration(count) {
-				due := start + i*interval
+			for i := range count {
+				due := start + time.Duration(i)*interval
 				time.Sleep(time.Until(epoch.Add(due)))
 				calls.Go(func() error { return p.put(b.Context(), order(0, int(due))) })
 			}
@@ -115,26 +115,24 @@ func BenchmarkLatency(b *testing.B) {
 // The memory is serve's peak since it started, so it includes publishing them.
 func BenchmarkReplay(b *testing.B) {
 	to, f := newSink(b, nil), figures{}
-	replay := func(count int) (rate, memory float64) {
+	replay := func(prefix string, count int) (rate float64) {
 		p := newPipeline(b, to)
 		p.publish(b, count, 1)
 		input := tenantSubscriber(p.bus, 0)
 		input.StartingPosition = types.StartingPositionPointInTime
 		input.PointInTimeConfiguration = &types.PointInTimeConfiguration{PointType: types.PointTypeHorizon}
-		rate = to.rate(b, count, func() {
+		create := func() {
 			_, err := p.CreateSubscriber(b.Context(), input)
 			acctest.Must(b, err)
-		})
-		return rate, acctest.UsageOf(b, p.pid).Peak
+		}
+		f.add(prefix+"serve-µs/event", cpuEach(b, p.pid, count, func() { rate = to.rate(b, count, create) }))
+		f.add(prefix+"events/s", rate)
+		f.add(prefix+"MiB", acctest.UsageOf(b, p.pid).Peak)
+		return rate
 	}
 	for b.Loop() {
-		tenthRate, tenthMemory := replay(burst)
-		rate, memory := replay(10 * burst)
-		f.add("events/s", rate)
-		f.add("tenth-events/s", tenthRate)
-		f.add("x-tenth", rate/tenthRate)
-		f.add("MiB", memory)
-		f.add("tenth-MiB", tenthMemory)
+		tenth := replay("tenth-", burst)
+		f.add("x-tenth", replay("", 10*burst)/tenth)
 	}
 	f.report(b)
 }
