@@ -52,6 +52,11 @@ func TestAProviderThatIsNotYetKnownStillPlans(t *testing.T) {
 	w := acctest.NewWorkspace(t, config)
 	mustBeSilent(t, w.Report("apply", "-auto-approve"))
 	mustSay(t, w.Report("plan", "-replace=terraform_data.endpoint"), 0, "not refreshed")
+
+	w.Must("state", "rm", "terraform_data.endpoint", "eventsv2_subscriber.test")
+	mustSay(t, w.Report("destroy", "-auto-approve"), 1, "known only after apply")
+	w.Write("import.tf", fmt.Sprintf("import {\n to = eventsv2_subscriber.test\n id = %q\n}", *described(t, s)["test"].SubscriberArn))
+	mustSay(t, w.Report("plan"), 1, "Cannot import subscriber", "known only after apply")
 }
 
 func TestCallsAreSignedAsTheAssumedRole(t *testing.T) {

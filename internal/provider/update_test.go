@@ -167,3 +167,23 @@ func TestDefaultTags(t *testing.T) {
 		t.Errorf("the bus keeps %v", left)
 	}
 }
+
+func TestIgnoreChangesIsHonoured(t *testing.T) {
+	t.Parallel()
+	s := acctest.Local(t)
+	config := func(attempts, age, team, prefix string) string {
+		return s.Provider(`default_tags { tags = { team = "`+team+`" } }`) + acctest.Bus + strings.Replace(subscriber("test",
+			"retry_policy {\n max_retry_attempts = "+attempts+"\n max_event_age_in_seconds = "+age+"\n}",
+			"lifecycle { ignore_changes = [retry_policy[0].max_retry_attempts, tags, name] }",
+		), `name          = "test"`, `name_prefix = "`+prefix+`"`, 1)
+	}
+	w := acctest.NewWorkspace(t, config("50", "60", "old", "a-"))
+	w.Apply()
+	w.Write("main.tf", config("1", "90", "new", "b-"))
+	mustPlan(t, w.Report("apply", "-auto-approve"), map[string]string{"eventsv2_event_bus.test": "update", "eventsv2_subscriber.test": "update"})
+	for _, stored := range described(t, s) {
+		if retry, team := stored.RetryPolicy, tagsOf(t, s, stored.SubscriberArn)["team"]; *retry.MaxRetryAttempts != 50 || *retry.MaxEventAgeInSeconds != 90 || team != "new" {
+			t.Errorf("%d attempts, age %d, team %s", *retry.MaxRetryAttempts, *retry.MaxEventAgeInSeconds, team)
+		}
+	}
+}

@@ -145,8 +145,10 @@ func TestTheClockBindsOnlyACreate(t *testing.T) {
 	w.Apply()
 	kept := *described(t, s)["test"].SubscriberArn
 
-	w.Write("main.tf", s.Provider()+acctest.Bus+subscriber("test", beforeTheBus))
-	mustSay(t, w.Report("apply", "-auto-approve"), 1, "outside the bus's retention window")
+	for _, bus := range []string{acctest.Bus, "resource \"eventsv2_event_bus\" \"test\" {\n name = \"test\"\n storage_configuration { retention_period_in_days = 2 }\n}"} {
+		w.Write("main.tf", s.Provider()+bus+subscriber("test", beforeTheBus))
+		mustSay(t, w.Report("apply", "-auto-approve"), 1, "outside the bus's retention window")
+	}
 	if stored := described(t, s)["test"]; stored == nil || *stored.SubscriberArn != kept {
 		t.Error("the subscriber was destroyed for a replacement that could not be created")
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
@@ -10,6 +11,7 @@ import (
 
 	"terraform-provider-eventsv2/internal/defaults"
 	"terraform-provider-eventsv2/internal/finding"
+	"terraform-provider-eventsv2/internal/rules/apimodel"
 )
 
 var (
@@ -127,15 +129,26 @@ func EventBusChange(before, after *eventbridgev2.CreateEventBusInput, unknown fi
 			"The new bus has a new ARN and starts empty. The retained events are lost, every subscriber, event source and policy must be replaced, and publishers fail until they use the new ARN. The service will not delete a bus that still has subscribers or event sources, from any account.",
 			"To move without loss, add the new bus beside this one, move the subscribers and then the publishers, and remove this one last.")}
 	}
-	path := finding.At("StorageConfiguration", "RetentionPeriodInDays")
-	if from, to := retention(before), retention(after); to < from && !unknown.At(path) {
-		return finding.List{retentionShortened.At(path,
-			fmt.Sprintf("Retention goes from %d days to %d. Older events can no longer be replayed, and a stopped or lagging subscriber loses that part of its backlog.", from, to),
+	if from, to := Retention(before, nil), Retention(after, unknown); to < from {
+		return finding.List{retentionShortened.At(retentionPath,
+			fmt.Sprintf("Retention goes from %d days to %d. Older events can no longer be replayed, and a stopped or lagging subscriber loses that part of its backlog.", from/day, to/day),
 			"Recover any dead-lettered events and let stopped subscribers catch up first, or keep retention_period_in_days as it is.")}
 	}
 	return nil
 }
 
-func retention(bus *eventbridgev2.CreateEventBusInput) int32 {
-	return cmp.Or(aws.ToInt32(orZero(bus.StorageConfiguration).RetentionPeriodInDays), defaults.RetentionPeriodInDays)
+const day = 24 * time.Hour
+
+var retentionPath = finding.At("StorageConfiguration", "RetentionPeriodInDays")
+
+// Retention is how long a bus keeps events or, if that is unknown, the longest that it can.
+func Retention(bus *eventbridgev2.CreateEventBusInput, unknown finding.Unknown) time.Duration {
+	if unknown.At(retentionPath) {
+		return longestRetention()
+	}
+	return time.Duration(cmp.Or(aws.ToInt32(orZero(bus.StorageConfiguration).RetentionPeriodInDays), defaults.RetentionPeriodInDays)) * day
+}
+
+func longestRetention() time.Duration {
+	return time.Duration(apimodel.Lookup("StorageConfiguration").Member("RetentionPeriodInDays").Max) * day
 }

@@ -9,7 +9,6 @@ import (
 
 	"terraform-provider-eventsv2/internal/defaults"
 	"terraform-provider-eventsv2/internal/finding"
-	"terraform-provider-eventsv2/internal/rules/apimodel"
 )
 
 const minStartingPointAge = 5 * time.Minute
@@ -111,8 +110,7 @@ func StartingPoint(in *eventbridgev2.CreateSubscriberInput, unknown finding.Unkn
 		return nil
 	}
 	if retainedSince == nil {
-		longestRetention := apimodel.Lookup("StorageConfiguration").Member("RetentionPeriodInDays").Max
-		retainedSince = new(now.UTC().AddDate(0, 0, -longestRetention))
+		retainedSince = new(now.Add(-longestRetention()))
 	}
 	switch start := *point.StartingPoint; {
 	case start.After(now):

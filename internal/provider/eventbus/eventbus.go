@@ -54,17 +54,20 @@ func plan(_ context.Context, conn *lifecycle.Connection, change *lifecycle.Chang
 	if change.Prior == nil {
 		return nil
 	}
-	if change.Has("storage_configuration") {
-		conn.RetentionChanging.Store(mapping.Text(change.Prior, "arn"), true)
-	}
+	change.ReplaceIfIn(string(types.BusStateCreateFailed), string(types.BusStateDeleteFailed))
 	before, _ := lifecycle.Request[eventbridgev2.CreateEventBusInput](change.Prior)
 	after, unknown := lifecycle.Request[eventbridgev2.CreateEventBusInput](change.Config)
+	if change.Has("storage_configuration") {
+		conn.PlannedRetention.Store(mapping.Text(change.Prior, "arn"), rules.Retention(after, unknown))
+	}
 	return rules.EventBusChange(before, after, unknown, len(change.Replace) > 0)
 }
 
 func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (string, error) {
 	input, _ := lifecycle.Request[eventbridgev2.CreateEventBusInput](change.Config)
 	input.ClientToken = &change.ClientToken
+	ctx, done := lifecycle.Lingering(ctx)
+	defer done()
 	output, err := conn.CreateEventBus(ctx, input)
 	if err != nil {
 		return "", err

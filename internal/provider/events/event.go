@@ -43,7 +43,7 @@ func eventFields() field.List {
 			field.String("status", "`delivered`, `filtered`, `dead_lettered`, `dropped` or `pending`."),
 			field.Int("attempts", "How often delivery was tried."),
 			field.String("payload", "What the target was sent in the last attempt."),
-			field.String("parameters", "The resolved parameter block, as JSON."),
+			field.String("parameters", "The resolved parameter block, as JSON. Terraform does not carry a sensitive mark over to it, so test with made-up secrets."),
 			field.String("error_code", "The last attempt's error code, if it failed."),
 			field.String("error_message", "The last attempt's error message, if it failed."),
 			field.String("explanation", "The status in a sentence, such as which field of which filter did not match."),

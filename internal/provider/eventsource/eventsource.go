@@ -73,6 +73,7 @@ func needsRepair(prior, _ mapping.Object) []string {
 }
 
 func plan(_ context.Context, _ *lifecycle.Connection, change *lifecycle.Change) finding.List {
+	change.ReplaceIfIn(string(types.EventSourceStateDeleteFailed))
 	if change.ReplaceIfRevoked() {
 		return rules.RevokedEventSource()
 	}
@@ -82,6 +83,8 @@ func plan(_ context.Context, _ *lifecycle.Connection, change *lifecycle.Change) 
 func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (string, error) {
 	input, _ := lifecycle.Request[eventbridgev2.CreateEventSourceInput](change.Config)
 	input.ClientToken = &change.ClientToken
+	ctx, done := lifecycle.Lingering(ctx)
+	defer done()
 	output, err := conn.CreateEventSource(ctx, input)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -27,6 +31,9 @@ func (r *managed) Create(ctx context.Context, req resource.CreateRequest, resp *
 		return err
 	})
 	if err != nil {
+		if Is[*smithyhttp.RequestSendError](err) || Is[*smithy.CanceledError](err) {
+			err = fmt.Errorf("%w.\n\nIf the request arrived and only its answer was lost, the %s exists: import it before the next apply", err, r.kind.Noun)
+		}
 		resp.Diagnostics.Append(Failure("create "+r.kind.label(change.Planned), err))
 		return
 	}
@@ -42,7 +49,7 @@ func (r *managed) Create(ctx context.Context, req resource.CreateRequest, resp *
 }
 
 func (r *managed) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	change := &Change{Config: r.kind.withDefaultTags(r.conn, field.Object(req.Config.Raw)), Prior: field.Object(req.State.Raw), Planned: field.Object(req.Plan.Raw)}
+	change := &Change{Prior: field.Object(req.State.Raw), Planned: field.Object(req.Plan.Raw)}
 	change.Changed = r.kind.changed(change.Prior, change.Planned)
 	if len(change.Changed) == 0 && sameTags(change.Prior, change.Planned) {
 		r.kind.store(complete(change.Planned, change.Prior), &resp.State.Raw, resp.Identity)
@@ -72,7 +79,7 @@ func (r *managed) update(ctx context.Context, lives home, change *Change) (mappi
 		return nil, err
 	}
 	if len(change.Changed) > 0 {
-		err := r.conn.Write(ctx, func() error { return r.kind.Update(ctx, r.conn, arn, change) })
+		err := r.conn.Write(ctx, func() error { return r.orBusy(ctx, arn, r.kind.Update(ctx, r.conn, arn, change)) })
 		if err != nil {
 			return nil, err
 		}
@@ -108,21 +115,27 @@ func (r *managed) delete(ctx context.Context, lives home, prior mapping.Object) 
 	if err := r.confirmHome(ctx, lives, arn, prior); err != nil {
 		return err
 	}
-	err := r.conn.Write(ctx, func() error { return ignoreNotFound(r.kind.Delete(ctx, r.conn, arn, prior)) })
+	err := r.conn.Write(ctx, func() error { return ignoreNotFound(r.orBusy(ctx, arn, r.kind.Delete(ctx, r.conn, arn, prior))) })
 	if err != nil || !r.kind.Asynchronous {
 		return err
 	}
-	return persist(ctx, r.conn.readPatience(0), func() error {
+	return ignoreNotFound(persist(ctx, r.conn.readPatience(0), func() error {
 		remote, err := r.kind.Read(ctx, r.conn, arn, prior)
-		switch {
-		case err != nil:
-			return ignoreNotFound(err)
-		case remote["state"] == "DELETE_FAILED":
+		if remote["state"] == deleteFailed {
 			return r.kind.progress(remote)
-		default:
+		}
+		return cmp.Or(err, errBusy)
+	}))
+}
+
+// orBusy turns a refusal into a wait if the service is still at work on the object, as after an answer that was lost.
+func (r *managed) orBusy(ctx context.Context, arn string, refusal error) error {
+	if Is[*types.InvalidStateException](refusal) {
+		if remote, _ := r.kind.Read(ctx, r.conn, arn, nil); errors.Is(r.kind.progress(remote), errBusy) {
 			return errBusy
 		}
-	})
+	}
+	return refusal
 }
 
 func ignoreNotFound(err error) error {
@@ -134,6 +147,9 @@ func ignoreNotFound(err error) error {
 
 // confirmHome looks before a write to a different place, where deleting what is not there might well succeed.
 func (r *managed) confirmHome(ctx context.Context, lives home, arn string, prior mapping.Object) error {
+	if r.conn.Client == nil {
+		return ErrNotConfigured
+	}
 	here := r.conn.here(arn, lives.Created)
 	if !lives.differsFrom(here) {
 		return nil
@@ -159,6 +175,8 @@ func (r *managed) await(ctx context.Context, arn string, planned mapping.Object,
 	return last, err
 }
 
+const deleting, deleteFailed = "DELETING", "DELETE_FAILED"
+
 // progress returns errBusy while the service is at work on the object, and its reason if that work failed.
 func (k *Kind) progress(remote mapping.Object) error {
 	state := mapping.Text(remote, "state")
@@ -167,7 +185,7 @@ func (k *Kind) progress(remote mapping.Object) error {
 		return nil
 	case strings.HasSuffix(state, "_FAILED"):
 		return fmt.Errorf("its state is %s. %s", state, mapping.Text(remote, "state_reason"))
-	case state == "CREATING", state == "UPDATING":
+	case state == "CREATING", state == "UPDATING", state == deleting:
 		return errBusy
 	default:
 		return nil

@@ -23,8 +23,8 @@ type Connection struct {
 	DefaultTags      any
 	WarningsAsErrors bool
 
-	// RetentionChanging holds the ARNs of the buses whose retention this plan changes.
-	RetentionChanging sync.Map
+	// PlannedRetention holds, by ARN, the time.Duration for which a bus will keep events if this plan changes that.
+	PlannedRetention sync.Map
 
 	busLocks sync.Map
 }

@@ -92,13 +92,17 @@ func isBlock(value any) bool {
 func Failure(action string, err error) diag.Diagnostic {
 	detail := explain(err)
 	switch {
-	case is[*types.ResourceAlreadyExistsException](err):
+	case Is[*types.ResourceAlreadyExistsException](err):
 		detail += "\n\nImport the existing one, or choose another name. With create_before_destroy the old one still " +
 			"holds the name: give a subscriber name_prefix instead."
 	case errors.Is(err, context.DeadlineExceeded):
 		detail += "\n\nThe timeouts block sets how long an operation may take."
 	}
-	return diag.NewErrorDiagnostic("Cannot "+action, strings.ToUpper(detail[:1])+detail[1:])
+	// An argument's name keeps its spelling.
+	if firstWord, _, _ := strings.Cut(detail, " "); !strings.Contains(firstWord, "_") {
+		detail = strings.ToUpper(detail[:1]) + detail[1:]
+	}
+	return diag.NewErrorDiagnostic("Cannot "+action, detail)
 }
 
 // explain gives the service's code, message and request id without the SDK's wrapping.

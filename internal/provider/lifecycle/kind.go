@@ -53,8 +53,8 @@ type Kind struct {
 
 // Change is one object's step from its prior state to its planned one.
 type Change struct {
-	// Config is what the user wrote, with the provider's default tags. Requests are
-	// built from it and not from the plan, so that no default is ever sent.
+	// Config is what the user wrote, with the provider's default tags. A create is built from
+	// it, so that no default is sent. An update has none: only its plan honours ignore_changes.
 	Config mapping.Object
 	// Prior is nil for a new object.
 	Prior   mapping.Object
@@ -77,7 +77,7 @@ func (c *Change) Has(name string) bool {
 func (c *Change) Clearing(cleared mapping.Object) mapping.Object {
 	sent := mapping.Object{}
 	for _, name := range c.Changed {
-		if sent[name] = c.Config[name]; sent[name] == nil {
+		if sent[name] = c.Planned[name]; sent[name] == nil {
 			sent[name] = cleared[name]
 		}
 	}
@@ -92,6 +92,14 @@ func (c *Change) ReplaceIfRevoked() bool {
 		c.Replace.Append(path.Root("revoked"))
 	}
 	return revoked
+}
+
+// ReplaceIfIn plans the replacement of an object that is in one of these states, which only a delete gets it out of.
+func (c *Change) ReplaceIfIn(states ...string) {
+	if slices.Contains(states, mapping.Text(c.Prior, "state")) {
+		c.Planned["state"] = mapping.Unknown{}
+		c.Replace.Append(path.Root("state"))
+	}
 }
 
 // Request decodes attribute values whose faults validation has already reported.

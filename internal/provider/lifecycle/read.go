@@ -31,7 +31,7 @@ func (r *managed) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	switch {
 	case IsNotFound(err) && lives.differsFrom(here):
 		resp.Diagnostics.Append(Failure("find "+r.kind.label(prior), errElsewhere(lives, here)))
-	case IsNotFound(err), remote["state"] == "DELETING":
+	case IsNotFound(err):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		resp.Diagnostics.Append(Failure("read "+r.kind.label(prior), err))
@@ -51,15 +51,18 @@ func (k *Kind) state(conn *Connection, prior, remote mapping.Object) mapping.Obj
 	}
 	state[Timeouts] = prior[Timeouts]
 	if k.tagged() {
-		conn.refreshOwnTags(state)
+		conn.refreshOwnTags(state, prior)
 	}
 	return state
 }
 
-// find reads an object, waiting out an incomplete answer, and not-found for as long as that is in doubt.
+// find reads an object. It waits out an incomplete answer, a delete that may yet fail,
+// and not-found for as long as that is in doubt.
 func (k *Kind) find(ctx context.Context, conn *Connection, objectARN string, known mapping.Object, doubt time.Duration) (remote mapping.Object, err error) {
 	err = persist(ctx, conn.readPatience(doubt), func() error {
-		remote, err = k.read(ctx, conn, objectARN, known)
+		if remote, err = k.read(ctx, conn, objectARN, known); remote["state"] == deleting {
+			return errBusy
+		}
 		return err
 	})
 	return remote, err
@@ -79,8 +82,11 @@ func (k *Kind) read(ctx context.Context, conn *Connection, objectARN string, kno
 		return nil, errIncomplete
 	}
 	remote[tagsAll], err = conn.readTags(ctx, objectARN)
+	if IsNotFound(err) {
+		return nil, errIncomplete
+	}
 	// Only its owner may read an object's tags, but a data source can name a shared bus.
-	if parsed, _ := arn.Parse(objectARN); is[*types.AccessDeniedException](err) && known == nil && parsed.AccountID != conn.Caller.Account {
+	if parsed, _ := arn.Parse(objectARN); Is[*types.AccessDeniedException](err) && known == nil && parsed.AccountID != conn.Caller.Account {
 		return remote, nil
 	}
 	return remote, err

@@ -58,6 +58,11 @@ func (r *managed) Configure(_ context.Context, req resource.ConfigureRequest, _ 
 
 // ImportState leaves the reading to Read, which Terraform calls next.
 func (r *managed) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	// An import that is not read would be planned for replacement.
+	if r.conn.Client == nil {
+		resp.Diagnostics.Append(Failure("import "+r.kind.Noun, ErrNotConfigured))
+		return
+	}
 	resource.ImportStatePassthroughWithIdentity(ctx, path.Root(r.kind.Key), path.Root(r.kind.Key), req, resp)
 	if resp.Diagnostics.HasError() {
 		return

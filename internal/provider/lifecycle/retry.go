@@ -7,7 +7,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
+	"github.com/aws/smithy-go/middleware"
 	"github.com/cenkalti/backoff/v5"
 )
 
@@ -20,23 +22,23 @@ const (
 	staleRead = time.Minute
 	// staleRefusal is for a refusal that may rest on an object that was just created or deleted.
 	staleRefusal = 5 * time.Second
+	// lastAnswer is for the answer to a create that was under way when its operation ended.
+	lastAnswer = 15 * time.Second
 )
 
 var (
 	errBusy       = errors.New("the service is still working on it")
-	errIncomplete = errors.New("the service's answer has no name in it yet")
+	errIncomplete = errors.New("the service's answer is still incomplete")
 	errStale      = errors.New("the service does not report what was written")
 )
 
-// ErrMayBeStale marks a refusal that the caller could not make sense of, perhaps because it read stale data.
-var ErrMayBeStale = errors.New("the refusal may rest on stale data")
-
 // IsNotFound reports whether the service said that the object does not exist.
 func IsNotFound(err error) bool {
-	return is[*types.ResourceNotFoundException](err)
+	return Is[*types.ResourceNotFoundException](err)
 }
 
-func is[Exception error](err error) bool {
+// Is reports whether the service answered with this exception.
+func Is[Exception error](err error) bool {
 	_, ok := errors.AsType[Exception](err)
 	return ok
 }
@@ -44,11 +46,11 @@ func is[Exception error](err error) bool {
 // writePatience says how long a refused write is tried again. The SDK retries none of these.
 func (c *Connection) writePatience(err error) time.Duration {
 	switch {
-	case is[*types.ConcurrentModificationException](err):
+	case Is[*types.ConcurrentModificationException](err), errors.Is(err, errBusy):
 		return untilTimeout
-	case is[*types.AccessDeniedException](err), is[*types.InvalidStateException](err):
+	case Is[*types.AccessDeniedException](err), Is[*types.InvalidStateException](err):
 		return c.lag(propagation)
-	case IsNotFound(err), is[*types.ResourceInUseException](err), is[*types.ResourceAlreadyExistsException](err), errors.Is(err, ErrMayBeStale):
+	case IsNotFound(err), Is[*types.ResourceInUseException](err), Is[*types.ResourceAlreadyExistsException](err):
 		return c.lag(staleRefusal)
 	default:
 		return 0
@@ -81,7 +83,44 @@ func (c *Connection) lag(allowance time.Duration) time.Duration {
 
 // Write repeats a call for as long as its refusal may pass.
 func (c *Connection) Write(ctx context.Context, call func() error) error {
+	if c.Client == nil {
+		return ErrNotConfigured
+	}
 	return persist(ctx, c.writePatience, call)
+}
+
+// Eventually reports whether holds becomes true in the time that reads may lag behind a write.
+func (c *Connection) Eventually(ctx context.Context, holds func() bool) bool {
+	err := persist(ctx, c.readPatience(0), func() error {
+		if holds() {
+			return nil
+		}
+		return errStale
+	})
+	return err == nil
+}
+
+// Lingering returns a context for a create that outlasts an interrupt or a
+// timeout by a little, since an answer that is not waited for leaves an orphan.
+func Lingering(ctx context.Context) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastAnswer, cancel) })
+	return lingering, func() {
+		stop()
+		cancel()
+	}
+}
+
+// CountAttempts is a call's option that counts the SDK's attempts. After more
+// than one, a refusal may be due to an earlier attempt whose answer was lost.
+func CountAttempts(attempts *int) func(*eventbridgev2.Options) {
+	return eventbridgev2.WithAPIOptions(func(stack *middleware.Stack) error {
+		return stack.Finalize.Add(middleware.FinalizeMiddlewareFunc("CountAttempts",
+			func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+				*attempts++
+				return next.HandleFinalize(ctx, in)
+			}), middleware.After)
+	})
 }
 
 // persist repeats call until it succeeds, or has been failing for longer than patience allows its error.

@@ -50,12 +50,12 @@ func sameTags(a, b mapping.Object) bool {
 	return !mapping.IsUnknown(b[tagsAll]) && maps.Equal(tagsIn(a, tagsAll), tagsIn(b, tagsAll))
 }
 
-// refreshOwnTags sets tags to those at the service that the provider's defaults do not account for.
-func (c *Connection) refreshOwnTags(state mapping.Object) {
-	written, own := tagsIn(state, tags), tagsIn(state, tagsAll)
+// refreshOwnTags sets tags to those at the service that the provider's defaults, now or at the last apply, do not account for.
+func (c *Connection) refreshOwnTags(state, prior mapping.Object) {
+	written, applied, own := tagsIn(state, tags), tagsIn(prior, tagsAll), tagsIn(state, tagsAll)
 	defaults, _ := c.DefaultTags.(mapping.Object)
 	maps.DeleteFunc(own, func(key string, value any) bool {
-		return written[key] == nil && (defaults[key] == value || !mapping.IsWhollyKnown(c.DefaultTags))
+		return written[key] == nil && (defaults[key] == value || applied[key] == value || !mapping.IsWhollyKnown(c.DefaultTags))
 	})
 	if !maps.Equal(written, own) {
 		state[tags] = own

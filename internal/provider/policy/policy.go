@@ -49,15 +49,13 @@ func samePolicy(a, b string) bool {
 }
 
 func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (string, error) {
-	arn := mapping.Text(change.Config, "resource_arn")
-	// Looking first is what lets put take a later conflict for its own lost answer.
-	switch _, err := read(ctx, conn, arn, nil); {
-	case err == nil:
-		return "", errors.New("the bus already has a policy. Import it by the bus's ARN, so that the plan shows what would change")
-	case !lifecycle.IsNotFound(err):
-		return "", err
+	ctx, done := lifecycle.Lingering(ctx)
+	defer done()
+	err := put(ctx, conn, change.Planned, noPolicy)
+	if lifecycle.Is[*types.ConflictException](err) {
+		err = errors.New("the bus already has a policy. Import it by the bus's ARN, so that the plan shows what would change")
 	}
-	return arn, put(ctx, conn, change, noPolicy)
+	return mapping.Text(change.Planned, "resource_arn"), err
 }
 
 func read(ctx context.Context, conn *lifecycle.Connection, arn string, _ mapping.Object) (mapping.Object, error) {
@@ -69,35 +67,38 @@ func read(ctx context.Context, conn *lifecycle.Connection, arn string, _ mapping
 }
 
 func update(ctx context.Context, conn *lifecycle.Connection, _ string, change *lifecycle.Change) error {
-	return put(ctx, conn, change, mapping.Text(change.Prior, "revision_id"))
+	return put(ctx, conn, change.Planned, mapping.Text(change.Prior, "revision_id"))
 }
 
-func put(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change, expectedRevision string) error {
-	input, _ := lifecycle.Request[eventbridgev2.PutResourcePolicyInput](change.Config)
+func put(ctx context.Context, conn *lifecycle.Connection, planned mapping.Object, expectedRevision string) error {
+	input, _ := lifecycle.Request[eventbridgev2.PutResourcePolicyInput](planned)
 	input.ExpectedRevisionId = &expectedRevision
-	_, err := conn.PutResourcePolicy(ctx, input)
-	// A write whose answer was lost conflicts with itself when the SDK repeats it.
-	if isConflict(err) {
-		if remote, _ := read(ctx, conn, *input.ResourceArn, nil); samePolicy(mapping.Text(remote, "policy"), *input.PolicyDocument) {
-			return nil
-		}
-	}
-	return err
+	var attempts int
+	_, err := conn.PutResourcePolicy(ctx, input, lifecycle.CountAttempts(&attempts))
+	return unlessOwnConflict(ctx, conn, err, attempts, func() bool {
+		remote, _ := read(ctx, conn, *input.ResourceArn, nil)
+		return samePolicy(mapping.Text(remote, "policy"), *input.PolicyDocument)
+	})
 }
 
 func remove(ctx context.Context, conn *lifecycle.Connection, arn string, prior mapping.Object) error {
-	_, err := conn.DeleteResourcePolicy(ctx, &eventbridgev2.DeleteResourcePolicyInput{
-		ResourceArn: &arn, ExpectedRevisionId: new(mapping.Text(prior, "revision_id")),
-	})
-	if isConflict(err) {
-		if _, readErr := read(ctx, conn, arn, nil); lifecycle.IsNotFound(readErr) {
-			return nil
-		}
+	input := &eventbridgev2.DeleteResourcePolicyInput{ResourceArn: &arn, ExpectedRevisionId: new(mapping.Text(prior, "revision_id"))}
+	var attempts int
+	_, err := conn.DeleteResourcePolicy(ctx, input, lifecycle.CountAttempts(&attempts))
+	gone := func() bool {
+		_, err := read(ctx, conn, arn, nil)
+		return lifecycle.IsNotFound(err)
 	}
-	return err
+	if lifecycle.Is[*types.ConflictException](err) && gone() {
+		return nil
+	}
+	return unlessOwnConflict(ctx, conn, err, attempts, gone)
 }
 
-func isConflict(err error) bool {
-	_, conflict := errors.AsType[*types.ConflictException](err)
-	return conflict
+// unlessOwnConflict forgives a write that conflicts with its own earlier attempt, whose answer was lost.
+func unlessOwnConflict(ctx context.Context, conn *lifecycle.Connection, err error, attempts int, written func() bool) error {
+	if attempts > 1 && lifecycle.Is[*types.ConflictException](err) && conn.Eventually(ctx, written) {
+		return nil
+	}
+	return err
 }

@@ -2,8 +2,10 @@ package subscriber
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -26,7 +28,8 @@ func plan(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Cha
 		return rules.StartingPoint(after, unknown, time.Now(), retainedSince(ctx, conn, after))
 	}
 
-	generated := change.Config[mapping.NamePrefix] != nil
+	// Under ignore_changes, the configuration has the old name beside its prefix.
+	generated := change.Config[mapping.NamePrefix] != nil && change.Config["name"] == nil
 	if generated && !keepsName(change) {
 		change.Planned["name"] = mapping.Unknown{}
 		change.Replace.Append(path.Root("name"))
@@ -55,8 +58,12 @@ func retainedSince(ctx context.Context, conn *lifecycle.Connection, input *event
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	bus, err := conn.DescribeEventBus(ctx, &eventbridgev2.DescribeEventBusInput{EventBusArn: input.EventBusArn})
-	if _, changing := conn.RetentionChanging.Load(*input.EventBusArn); err != nil || changing || bus.StorageConfiguration == nil {
+	if err != nil || bus.StorageConfiguration == nil {
 		return nil
+	}
+	planned, _ := conn.PlannedRetention.Load(*input.EventBusArn)
+	if retention, changing := planned.(time.Duration); changing {
+		return new(slices.MaxFunc([]time.Time{time.Now().Add(-retention), aws.ToTime(bus.CreationTime)}, time.Time.Compare))
 	}
 	return bus.StorageConfiguration.RetentionWindowStartTime
 }

@@ -2,9 +2,7 @@
 package subscriber
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"strings"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"terraform-provider-eventsv2/internal/finding"
 	"terraform-provider-eventsv2/internal/inspect"
 	"terraform-provider-eventsv2/internal/mapping"
+	"terraform-provider-eventsv2/internal/provider/field"
 	"terraform-provider-eventsv2/internal/provider/lifecycle"
 	"terraform-provider-eventsv2/internal/rules"
 	"terraform-provider-eventsv2/internal/target"
@@ -49,6 +48,8 @@ func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.C
 	input, _ := lifecycle.Request[eventbridgev2.CreateSubscriberInput](change.Config)
 	input.Name, input.ClientToken = new(mapping.Text(change.Planned, "name")), &change.ClientToken
 	err = conn.OnBus(ctx, *input.EventBusArn, func() error {
+		ctx, done := lifecycle.Lingering(ctx)
+		defer done()
 		output, err := conn.CreateSubscriber(ctx, input)
 		if err == nil {
 			arn = aws.ToString(output.SubscriberArn)
@@ -87,34 +88,29 @@ func update(ctx context.Context, conn *lifecycle.Connection, arn string, change 
 	empty := mapping.Object{}
 	input, _ := lifecycle.Request[eventbridgev2.UpdateSubscriberInput](change.Clearing(mapping.Object{
 		"description":              "",
-		"state":                    string(defaults.State),
 		"filter_configuration":     empty,
 		"retry_policy":             empty,
 		"log_configuration":        empty,
 		"on_failure_configuration": empty,
-		"transformer":              empty,
-		"batch_configuration":      empty,
+		// AWS does not document what an empty one of these does.
+		"transformer": mapping.Object{"type": string(defaults.Transformer)},
+		"batch_configuration": mapping.Object{
+			"max_batch_size":              defaultBatchSize(change.Planned),
+			"max_batch_window_in_seconds": field.Number(defaults.MaxBatchWindowInSeconds),
+		},
 	}))
 	input.SubscriberArn = &arn
-	// AWS does not document what these two do with a missing member, so their defaults are spelled out.
-	if input.Transformer != nil {
-		input.Transformer.Type = cmp.Or(input.Transformer.Type, defaults.Transformer)
-	}
-	if batch := input.BatchConfiguration; batch != nil {
-		fallback, _ := lifecycle.Request[types.BatchConfiguration](mapping.Object{"max_batch_size": defaultBatchSize(change.Planned)})
-		batch.MaxBatchSize = cmp.Or(batch.MaxBatchSize, fallback.MaxBatchSize)
-		batch.MaxBatchWindowInSeconds = cmp.Or(batch.MaxBatchWindowInSeconds, aws.Int32(defaults.MaxBatchWindowInSeconds))
-	}
 	if input.State == types.SubscriberStateRunning {
-		input.ResumePosition = types.ResumePosition(mapping.Text(change.Config, "resume_position"))
+		input.ResumePosition = types.ResumePosition(mapping.Text(change.Planned, "resume_position"))
 	}
 
-	_, err := conn.UpdateSubscriber(ctx, input)
-	// A position is refused unless the subscriber is stopped, as it no longer is if our first answer was lost.
-	if _, refused := errors.AsType[*types.InvalidInputException](err); refused && input.ResumePosition != "" {
-		if remote, _ := read(ctx, conn, arn, nil); remote["state"] != string(types.SubscriberStateRunning) {
-			return errors.Join(err, lifecycle.ErrMayBeStale)
-		}
+	var attempts int
+	_, err := conn.UpdateSubscriber(ctx, input, lifecycle.CountAttempts(&attempts))
+	// A position is refused unless the subscriber is stopped, as it no longer is if an earlier attempt got through.
+	if attempts > 1 && input.ResumePosition != "" && lifecycle.Is[*types.InvalidInputException](err) && conn.Eventually(ctx, func() bool {
+		remote, _ := read(ctx, conn, arn, nil)
+		return remote["state"] == string(types.SubscriberStateRunning)
+	}) {
 		input.ResumePosition = ""
 		_, err = conn.UpdateSubscriber(ctx, input)
 	}
