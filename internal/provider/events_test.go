@@ -77,3 +77,16 @@ func TestAnEventPublishedToAnotherServiceHasNoOutcomes(t *testing.T) {
 		t.Errorf("outputs:\n%s", output)
 	}
 }
+
+func TestARepeatedEventDoesNotClaimTheFirstOnesDeliveries(t *testing.T) {
+	t.Parallel()
+	base := acctest.Local(t).Provider() + acctest.Bus + subscriber("all", deadLetters)
+	w := acctest.NewWorkspace(t, base+rawEvent("1\ndeduplication_id = \"once\"", "eventsv2_subscriber.all"))
+	mustBeSilent(t, w.Report("apply", "-auto-approve"))
+	w.Write("main.tf", base+rawEvent("2\ndeduplication_id = \"once\"", "eventsv2_subscriber.all"))
+	mustSay(t, w.Report("apply", "-auto-approve"), 0, "dropped the event as a repeat")
+	var outcomes map[string]any
+	if w.Output("outcomes", &outcomes); len(outcomes) > 0 {
+		t.Errorf("outcomes = %v", outcomes)
+	}
+}

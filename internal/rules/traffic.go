@@ -65,7 +65,15 @@ type clue struct {
 }
 
 func (c clue) String() string {
-	return "the " + string(c.scope) + " filter's " + quote(c.field) + " is written for " + string(c.api)
+	return "the " + string(c.scope) + " filter's " + quote(c.field) + spellingNote(c.field) + " is written for " + string(c.api)
+}
+
+// spellingNote catches detail_type, which is how Terraform's arguments spell it.
+func spellingNote(field string) string {
+	if strings.EqualFold(strings.ReplaceAll(field, "_", ""), "detailtype") {
+		return ` (PutEvents spells it "detail-type")`
+	}
+	return ""
 }
 
 func (f filter) clue(leaf pattern.Leaf) clue {
@@ -123,7 +131,7 @@ func (s *subscriber) readsTraffic(e *expression, reads []jsonata.Read, traffic c
 		allowedFor := read.Optional && (read.Fields[0] != dataPart || slices.ContainsFunc(reads, fits))
 		if !fits(read) && !allowedFor {
 			s.report(expressionDisagrees, e.path,
-				"The expression reads a field"+e.mention("$events."+strings.Join(read.Fields, "."))+" of a "+string(writtenFor(read.Fields[0], read.Fields[1]))+
+				"The expression reads a field"+e.mention("$events."+strings.Join(read.Fields, "."))+spellingNote(read.Fields[1])+" of a "+string(writtenFor(read.Fields[0], read.Fields[1]))+
 					" event, but "+traffic.String()+", whose events have no value there.",
 				shapesAdvice+" Write the filters and the expression for the same one.")
 			return

@@ -2,6 +2,7 @@ provider "eventsv2" {
   region             = "us-east-1"
   warnings_as_errors = true
   local {
+    store       = ".eventsv2/test.db"
     retry_delay = "1ms"
   }
 }

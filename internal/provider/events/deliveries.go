@@ -22,7 +22,7 @@ func Deliveries() *lifecycle.DataSource {
 				field.String("subscriber_arn", "The subscriber that sent it."),
 				field.Strings("event_ids", "The events that it carries."),
 				field.String("payload", "The message, record or request, in Base64 if it is not UTF-8."),
-				field.String("parameters", "The resolved parameter block, as JSON. Terraform does not carry a sensitive mark over to it, so test with made-up secrets."),
+				field.String("parameters", parametersDescription),
 			}).Computed(),
 		},
 		Read: readDeliveries,
@@ -44,7 +44,7 @@ func readDeliveries(ctx context.Context, conn *lifecycle.Connection, config mapp
 			ids[i] = id
 		}
 		messages = append(messages, mapping.Object{
-			"subscriber_arn": message.SubscriberARN, "event_ids": ids, "payload": message.Payload, "parameters": message.Parameters,
+			"subscriber_arn": message.SubscriberARN, "event_ids": ids, "payload": message.Payload, "parameters": withoutCredentials(message.Parameters),
 		})
 	}
 	return mapping.Object{"messages": messages}, nil

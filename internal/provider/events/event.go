@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-eventsv2/internal/engine/report"
 	"terraform-provider-eventsv2/internal/event"
+	"terraform-provider-eventsv2/internal/mapping"
 	"terraform-provider-eventsv2/internal/provider/field"
 	"terraform-provider-eventsv2/internal/provider/lifecycle"
 	"terraform-provider-eventsv2/internal/rules"
@@ -39,11 +41,12 @@ func eventFields() field.List {
 	return fields.With(
 		field.String("event_id", "The id that the bus gave the event.").Computed(),
 		field.ObjectMap("outcomes", "What became of the event, by subscriber name; null unless the bundled engine is at the other end. "+
+			"It is empty for an event that the bus dropped as a repeat. "+
 			"Subscribers of the buses that it was forwarded to are included, under their ARN if their name is taken.", field.List{
 			field.String("status", "`delivered`, `filtered`, `dead_lettered`, `dropped` or `pending`."),
 			field.Int("attempts", "How often delivery was tried."),
 			field.String("payload", "What the target was sent in the last attempt."),
-			field.String("parameters", "The resolved parameter block, as JSON. Terraform does not carry a sensitive mark over to it, so test with made-up secrets."),
+			field.String("parameters", parametersDescription),
 			field.String("error_code", "The last attempt's error code, if it failed."),
 			field.String("error_message", "The last attempt's error message, if it failed."),
 			field.String("explanation", "The status in a sentence, such as which field of which filter did not match."),
@@ -104,13 +107,19 @@ func (p *publisher) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest
 func (p *publisher) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	state := field.Object(req.Plan.Raw)
 	deadline := time.Now().Add(lifecycle.Timeout(state, "create", report.DefaultSettleTimeout))
-	id, err := publish(ctx, p.conn, state, deadline)
+	id, repeat, err := publish(ctx, p.conn, state, deadline)
 	if err != nil {
 		resp.Diagnostics.Append(lifecycle.Failure("publish the event", err))
 		return
 	}
 	state["event_id"] = id
-	state["outcomes"], resp.Diagnostics = settle(ctx, p.conn, id, deadline)
+	if repeat {
+		state["outcomes"] = mapping.Object{}
+		resp.Diagnostics.AddAttributeWarning(path.Root("deduplication_id"), "The bus dropped the event as a repeat",
+			"An earlier event had the same deduplication id, so no subscriber sees this one and it has no outcomes.")
+	} else {
+		state["outcomes"], resp.Diagnostics = settle(ctx, p.conn, id, deadline)
+	}
 	resp.State.Raw = field.Value(req.Plan.Raw.Type(), state)
 }
 

@@ -20,23 +20,28 @@ import (
 	"terraform-provider-eventsv2/internal/sample"
 )
 
-// publish sends the event through the API that its arguments belong to, and returns its id.
-func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.Object, deadline time.Time) (string, error) {
+// publish sends the event through the API that its arguments belong to. It returns its id, and whether the bus dropped it as a repeat.
+func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.Object, deadline time.Time) (id string, repeat bool, err error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 
 	bus := new(mapping.Text(arguments, "event_bus_arn"))
 	described, _ := lifecycle.Request[sample.Event](arguments)
-	var results []types.PutEventsResultEntry
-	err := conn.Write(ctx, func() error {
+	var (
+		results  []types.PutEventsResultEntry
+		attempts int
+	)
+	err = conn.Write(ctx, func() error {
 		if described.Data == nil {
-			output, err := conn.PutEvents(ctx, &eventbridgev2.PutEventsInput{EventBusArn: bus, Entries: []types.PutEventsRequestEntry{described.PutEventsEntry()}})
+			input := &eventbridgev2.PutEventsInput{EventBusArn: bus, Entries: []types.PutEventsRequestEntry{described.PutEventsEntry()}}
+			output, err := conn.PutEvents(ctx, input, lifecycle.CountAttempts(&attempts))
 			if err == nil {
 				results = output.Entries
 			}
 			return err
 		}
-		output, err := conn.PutRawEvents(ctx, &eventbridgev2.PutRawEventsInput{EventBusArn: bus, Entries: []types.PutRawEventsRequestEntry{described.PutRawEventsEntry()}})
+		input := &eventbridgev2.PutRawEventsInput{EventBusArn: bus, Entries: []types.PutRawEventsRequestEntry{described.PutRawEventsEntry()}}
+		output, err := conn.PutRawEvents(ctx, input, lifecycle.CountAttempts(&attempts))
 		if err == nil && len(output.Entries) > 0 {
 			results = append(results, types.PutEventsResultEntry(output.Entries[0]))
 		}
@@ -44,13 +49,13 @@ func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.
 	})
 	switch {
 	case err != nil:
-		return "", err
+		return "", false, err
 	case len(results) == 0:
-		return "", errors.New("the service's answer has no result for the event")
+		return "", false, errors.New("the service's answer has no result for the event")
 	case results[0].ErrorCode != nil:
-		return "", fmt.Errorf("%s: %s", *results[0].ErrorCode, aws.ToString(results[0].ErrorMessage))
+		return "", false, fmt.Errorf("%s: %s", *results[0].ErrorCode, aws.ToString(results[0].ErrorMessage))
 	default:
-		return aws.ToString(results[0].EventId), nil
+		return aws.ToString(results[0].EventId), results[0].SuccessCode == types.SuccessCodeDeduplicated && attempts == 1, nil
 	}
 }
 
@@ -75,6 +80,7 @@ func settle(ctx context.Context, conn *lifecycle.Connection, eventID string, dea
 		if byName[name] != nil {
 			continue
 		}
+		outcome.Parameters = withoutCredentials(outcome.Parameters)
 		attributes := mapping.Encode(&outcome)
 		attributes["attempts"] = field.Number(outcome.Attempts)
 		byName[name] = attributes

@@ -68,7 +68,7 @@ func matches() function.Function {
 	return pure[bool]{"matches", function.Definition{
 		Summary:             "Test a pattern on a document",
 		MarkdownDescription: "Reports whether a JSON document matches an event pattern. It fails if a `DATA` filter would refuse the pattern.",
-		Parameters:          []function.Parameter{text("pattern", "The pattern, as JSON."), text("document", "What the pattern is matched against, as JSON.")},
+		Parameters:          []function.Parameter{text("pattern", "The pattern, as JSON."), text("document", "What the pattern is matched against, as JSON. For a `DATA` filter that is an envelope's `Data`, not the whole envelope.")},
 		Return:              function.BoolReturn{},
 	}, func(read reader) (bool, error) {
 		var pattern, document string

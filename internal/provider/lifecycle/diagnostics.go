@@ -93,8 +93,8 @@ func Failure(action string, err error) diag.Diagnostic {
 	detail := explain(err)
 	switch {
 	case Is[*types.ResourceAlreadyExistsException](err):
-		detail += "\n\nImport the existing one, or choose another name. With create_before_destroy the old one still " +
-			"holds the name: give a subscriber name_prefix instead."
+		detail += "\n\nImport the existing one, or choose another name. It may come from another state or a test that uses the same account or store. " +
+			"Under create_before_destroy it is the one being replaced: a subscriber can take name_prefix instead."
 	case errors.Is(err, context.DeadlineExceeded):
 		detail += "\n\nThe timeouts block sets how long an operation may take."
 	}
