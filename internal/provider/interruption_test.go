@@ -97,3 +97,24 @@ func TestABusThatFailedToBeDeletedIsReplaced(t *testing.T) {
 	w.Apply()
 	mustPlan(t, w.Report("plan"), map[string]string{"eventsv2_event_bus.test": "replace"})
 }
+
+func TestAResumeSurvivesALostAnswerAndThenAConflict(t *testing.T) {
+	t.Parallel()
+	var wire recording
+	s := intercepted(t, func(c call, forward func() answer) answer {
+		switch earlier := wire.add(c); {
+		case c.operation == "UpdateSubscriber" && earlier == 0:
+			forward()
+			return answer{}
+		case c.operation == "UpdateSubscriber" && earlier == 1:
+			return refusal(http.StatusConflict, "ConcurrentModificationException")
+		default:
+			return forward()
+		}
+	})
+	w := acctest.NewWorkspace(t, s.Provider()+acctest.Bus+subscriber("test", `state = "STOPPED"`))
+	w.Apply()
+	w.Write("main.tf", s.Provider()+acctest.Bus+subscriber("test", `resume_position = "LAST_PROCESSED"`))
+	w.Apply()
+	w.MustBeSettled()
+}

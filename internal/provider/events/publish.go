@@ -28,20 +28,20 @@ func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.
 	bus := new(mapping.Text(arguments, "event_bus_arn"))
 	described, _ := lifecycle.Request[sample.Event](arguments)
 	var (
-		results  []types.PutEventsResultEntry
-		attempts int
+		results []types.PutEventsResultEntry
+		lost    bool
 	)
 	err = conn.Write(ctx, func() error {
 		if described.Data == nil {
 			input := &eventbridgev2.PutEventsInput{EventBusArn: bus, Entries: []types.PutEventsRequestEntry{described.PutEventsEntry()}}
-			output, err := conn.PutEvents(ctx, input, lifecycle.CountAttempts(&attempts))
+			output, err := conn.PutEvents(ctx, input, lifecycle.NoteLostAnswer(&lost))
 			if err == nil {
 				results = output.Entries
 			}
 			return err
 		}
 		input := &eventbridgev2.PutRawEventsInput{EventBusArn: bus, Entries: []types.PutRawEventsRequestEntry{described.PutRawEventsEntry()}}
-		output, err := conn.PutRawEvents(ctx, input, lifecycle.CountAttempts(&attempts))
+		output, err := conn.PutRawEvents(ctx, input, lifecycle.NoteLostAnswer(&lost))
 		if err == nil && len(output.Entries) > 0 {
 			results = append(results, types.PutEventsResultEntry(output.Entries[0]))
 		}
@@ -55,7 +55,7 @@ func publish(ctx context.Context, conn *lifecycle.Connection, arguments mapping.
 	case results[0].ErrorCode != nil:
 		return "", false, fmt.Errorf("%s: %s", *results[0].ErrorCode, aws.ToString(results[0].ErrorMessage))
 	default:
-		return aws.ToString(results[0].EventId), results[0].SuccessCode == types.SuccessCodeDeduplicated && attempts == 1, nil
+		return aws.ToString(results[0].EventId), results[0].SuccessCode == types.SuccessCodeDeduplicated && !lost, nil
 	}
 }
 

@@ -65,6 +65,8 @@ type Change struct {
 	Replace path.Paths
 	// ClientToken is the same in every attempt at a create.
 	ClientToken string
+	// LostAnswer is for NoteLostAnswer, and lasts from one attempt to the next.
+	LostAnswer bool
 }
 
 // Has reports whether the update must send the argument.

@@ -7,9 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
-	"github.com/aws/smithy-go/middleware"
 	"github.com/cenkalti/backoff/v5"
 )
 
@@ -22,8 +20,6 @@ const (
 	staleRead = time.Minute
 	// staleRefusal is for a refusal that may rest on an object that was just created or deleted.
 	staleRefusal = 5 * time.Second
-	// lastAnswer is for the answer to a create that was under way when its operation ended.
-	lastAnswer = 15 * time.Second
 )
 
 var (
@@ -98,29 +94,6 @@ func (c *Connection) Eventually(ctx context.Context, holds func() bool) bool {
 		return errStale
 	})
 	return err == nil
-}
-
-// Lingering returns a context for a create that outlasts an interrupt or a
-// timeout by a little, since an answer that is not waited for leaves an orphan.
-func Lingering(ctx context.Context) (context.Context, context.CancelFunc) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastAnswer, cancel) })
-	return lingering, func() {
-		stop()
-		cancel()
-	}
-}
-
-// CountAttempts is a call's option that counts the SDK's attempts. After more
-// than one, a refusal may be due to an earlier attempt whose answer was lost.
-func CountAttempts(attempts *int) func(*eventbridgev2.Options) {
-	return eventbridgev2.WithAPIOptions(func(stack *middleware.Stack) error {
-		return stack.Finalize.Add(middleware.FinalizeMiddlewareFunc("CountAttempts",
-			func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-				*attempts++
-				return next.HandleFinalize(ctx, in)
-			}), middleware.After)
-	})
 }
 
 // persist repeats call until it succeeds, or has been failing for longer than patience allows its error.

@@ -51,7 +51,7 @@ func samePolicy(a, b string) bool {
 func create(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change) (string, error) {
 	ctx, done := lifecycle.Lingering(ctx)
 	defer done()
-	err := put(ctx, conn, change.Planned, noPolicy)
+	err := put(ctx, conn, change, noPolicy)
 	if lifecycle.Is[*types.ConflictException](err) {
 		err = errors.New("the bus already has a policy. Import it by the bus's ARN, so that the plan shows what would change")
 	}
@@ -67,37 +67,32 @@ func read(ctx context.Context, conn *lifecycle.Connection, arn string, _ mapping
 }
 
 func update(ctx context.Context, conn *lifecycle.Connection, _ string, change *lifecycle.Change) error {
-	return put(ctx, conn, change.Planned, mapping.Text(change.Prior, "revision_id"))
+	return put(ctx, conn, change, mapping.Text(change.Prior, "revision_id"))
 }
 
-func put(ctx context.Context, conn *lifecycle.Connection, planned mapping.Object, expectedRevision string) error {
-	input, _ := lifecycle.Request[eventbridgev2.PutResourcePolicyInput](planned)
+func put(ctx context.Context, conn *lifecycle.Connection, change *lifecycle.Change, expectedRevision string) error {
+	input, _ := lifecycle.Request[eventbridgev2.PutResourcePolicyInput](change.Planned)
 	input.ExpectedRevisionId = &expectedRevision
-	var attempts int
-	_, err := conn.PutResourcePolicy(ctx, input, lifecycle.CountAttempts(&attempts))
-	return unlessOwnConflict(ctx, conn, err, attempts, func() bool {
+	_, err := conn.PutResourcePolicy(ctx, input, lifecycle.NoteLostAnswer(&change.LostAnswer))
+	// A write whose answer was lost conflicts with itself when it is repeated.
+	if change.LostAnswer && lifecycle.Is[*types.ConflictException](err) && conn.Eventually(ctx, func() bool {
 		remote, _ := read(ctx, conn, *input.ResourceArn, nil)
 		return samePolicy(mapping.Text(remote, "policy"), *input.PolicyDocument)
-	})
+	}) {
+		return nil
+	}
+	return err
 }
 
 func remove(ctx context.Context, conn *lifecycle.Connection, arn string, prior mapping.Object) error {
-	input := &eventbridgev2.DeleteResourcePolicyInput{ResourceArn: &arn, ExpectedRevisionId: new(mapping.Text(prior, "revision_id"))}
-	var attempts int
-	_, err := conn.DeleteResourcePolicy(ctx, input, lifecycle.CountAttempts(&attempts))
-	gone := func() bool {
+	_, err := conn.DeleteResourcePolicy(ctx, &eventbridgev2.DeleteResourcePolicyInput{
+		ResourceArn: &arn, ExpectedRevisionId: new(mapping.Text(prior, "revision_id")),
+	})
+	// A policy that is already gone no longer has the expected revision.
+	if lifecycle.Is[*types.ConflictException](err) && conn.Eventually(ctx, func() bool {
 		_, err := read(ctx, conn, arn, nil)
 		return lifecycle.IsNotFound(err)
-	}
-	if lifecycle.Is[*types.ConflictException](err) && gone() {
-		return nil
-	}
-	return unlessOwnConflict(ctx, conn, err, attempts, gone)
-}
-
-// unlessOwnConflict forgives a write that conflicts with its own earlier attempt, whose answer was lost.
-func unlessOwnConflict(ctx context.Context, conn *lifecycle.Connection, err error, attempts int, written func() bool) error {
-	if attempts > 1 && lifecycle.Is[*types.ConflictException](err) && conn.Eventually(ctx, written) {
+	}) {
 		return nil
 	}
 	return err

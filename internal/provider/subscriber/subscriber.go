@@ -104,10 +104,9 @@ func update(ctx context.Context, conn *lifecycle.Connection, arn string, change 
 		input.ResumePosition = types.ResumePosition(mapping.Text(change.Planned, "resume_position"))
 	}
 
-	var attempts int
-	_, err := conn.UpdateSubscriber(ctx, input, lifecycle.CountAttempts(&attempts))
+	_, err := conn.UpdateSubscriber(ctx, input, lifecycle.NoteLostAnswer(&change.LostAnswer))
 	// A position is refused unless the subscriber is stopped, as it no longer is if an earlier attempt got through.
-	if attempts > 1 && input.ResumePosition != "" && lifecycle.Is[*types.InvalidInputException](err) && conn.Eventually(ctx, func() bool {
+	if change.LostAnswer && input.ResumePosition != "" && lifecycle.Is[*types.InvalidInputException](err) && conn.Eventually(ctx, func() bool {
 		remote, _ := read(ctx, conn, arn, nil)
 		return remote["state"] == string(types.SubscriberStateRunning)
 	}) {
