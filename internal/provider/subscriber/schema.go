@@ -18,7 +18,7 @@ func fields() field.List {
 			"With `create_before_destroy`, it lets a replacement overlap the old subscriber, so that no event is lost. "+
 			"A prefix that the current name was not generated from replaces the resource.", mapping.NameSuffixLength)).Unsent(),
 		field.String("event_bus_arn", "The bus to read, which may be shared from another account.").Required().CreateOnly(),
-		field.String("bus_name", "Name of that bus.").Computed(),
+		field.String("bus_name", "Name of the bus that it reads.").Computed(),
 		field.String("type", "Whether each event group is delivered in publish order.").Default(defaults.Ordering).CreateOnly(),
 		field.String("state", "Whether events are delivered. A stopped subscriber keeps its backlog for as long as the bus retains it.").Default(defaults.State),
 		field.String("starting_position", "Whether to start with new events or to replay retained ones.").Default(defaults.StartingPosition).CreateOnly(),
