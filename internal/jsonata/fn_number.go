@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/blues/jsonata-go/jlib"
 	"github.com/blues/jsonata-go/jtypes"
@@ -15,8 +16,11 @@ func onNumber(convert func(float64) float64) func(*evaluation, []Value) Value {
 }
 
 var (
-	decimalNumber  = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([Ee][-+]?[0-9]+)?$`)
-	prefixedNumber = regexp.MustCompile(`^0([xX][0-9A-Fa-f]{1,256}|[oO][0-7]{1,342}|[bB][01]{1,1000})$`)
+	decimalNumber = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([Ee][-+]?[0-9]+)?$`)
+	// Its long repeats are slow to compile, and few expressions need it.
+	prefixedNumber = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^0([xX][0-9A-Fa-f]{1,256}|[oO][0-7]{1,342}|[bB][01]{1,1000})$`)
+	})
 )
 
 func fnNumber(ev *evaluation, args []Value) Value {
@@ -33,7 +37,7 @@ func fnNumber(ev *evaluation, args []Value) Value {
 	n := math.NaN()
 	if decimalNumber.MatchString(string(s)) {
 		n, _ = strconv.ParseFloat(string(s), 64)
-	} else if prefixedNumber.MatchString(string(s)) {
+	} else if prefixedNumber().MatchString(string(s)) {
 		whole, _ := new(big.Int).SetString(string(s), 0)
 		n, _ = whole.Float64()
 	}
