@@ -14,6 +14,16 @@ func ValidJSON(text string) bool {
 	return utf8.ValidString(text) && json.Valid([]byte(text))
 }
 
+// DecodeJSON returns the value of a text that is ValidJSON. Numbers stay as they are written.
+func DecodeJSON(text string) (value any, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if !ValidJSON(text) || decoder.Decode(&value) != nil {
+		return nil, false
+	}
+	return value, true
+}
+
 // CheckJSON says why text is not ValidJSON, and where; nil if it is.
 func CheckJSON(text string) error {
 	if ValidJSON(text) {

@@ -3,9 +3,9 @@ package pattern
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"terraform-provider-eventsv2/internal/finding"
 
 	"github.com/tidwall/gjson"
 )
@@ -35,7 +35,7 @@ func (p *Pattern) Explain(validJSON string) *Mismatch {
 		return &Mismatch{Reason: "the pattern is an array, which matches no event"}
 	}
 	l := doc.culprit(p)
-	values, path, list := doc.values[p.slots[l.number]], printable(l.path), excerpt(gjson.Get(l.source, "@ugly").Raw)
+	values, path, list := doc.values[p.slots[l.number]], finding.Printable(l.path), excerpt(gjson.Get(l.source, "@ugly").Raw)
 	m := &Mismatch{Field: l.path, Absent: len(values) == 0}
 	switch {
 	case m.Absent:
@@ -85,23 +85,6 @@ func describe(values []value) string {
 
 const maxExcerpt = 120
 
-// excerpt shortens a user's text for a message.
 func excerpt(text string) string {
-	if start := fmt.Sprintf("%.*s", maxExcerpt, text); len(start) < len(text) {
-		text = start + "..."
-	}
-	return printable(text)
-}
-
-// printable escapes the characters that a terminal would act on or hide.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
+	return finding.Excerpt(text, maxExcerpt)
 }

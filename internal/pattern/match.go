@@ -90,7 +90,7 @@ type container struct {
 	struck bool // an element that an earlier leaf ruled out
 
 	// These last for one leaf.
-	finding finding
+	offer offer
 	// witness is the child that supplied an accepted value, or 0 for the container's own.
 	witness int32
 	// spare is set if the leaf is satisfied without this container.
@@ -99,11 +99,11 @@ type container struct {
 	hasEmpty bool
 }
 
-// finding is the best that a container offers a leaf.
-type finding uint8
+// offer is the best that a container has for a leaf.
+type offer uint8
 
 const (
-	nothing finding = iota
+	nothing offer = iota
 	rejected
 	accepted
 )
@@ -119,12 +119,12 @@ const (
 func (d *document) narrow(l *leaf, values []value) bool {
 	all := d.containers
 	for i := range all {
-		all[i].finding, all[i].witness, all[i].hasEmpty = nothing, 0, false
+		all[i].offer, all[i].witness, all[i].hasEmpty = nothing, 0, false
 	}
 	for i := range values {
 		holder := &all[values[i].holder]
-		if holder.finding = max(holder.finding, rejected); !holder.struck && anyAccepts(l.tests, &values[i]) {
-			holder.finding = accepted
+		if holder.offer = max(holder.offer, rejected); !holder.struck && anyAccepts(l.tests, &values[i]) {
+			holder.offer = accepted
 		}
 	}
 	for i := len(all) - 1; i > 0; i-- {
@@ -132,27 +132,27 @@ func (d *document) narrow(l *leaf, values []value) bool {
 		if c.struck {
 			continue
 		}
-		if l.orAbsent && c.bound && c.hasEmpty && c.finding == rejected {
-			c.finding = nothing
+		if l.orAbsent && c.bound && c.hasEmpty && c.offer == rejected {
+			c.offer = nothing
 		}
-		if c.finding > parent.finding {
-			parent.finding, parent.witness = c.finding, int32(i)
+		if c.offer > parent.offer {
+			parent.offer, parent.witness = c.offer, int32(i)
 		}
-		parent.hasEmpty = parent.hasEmpty || c.finding == nothing
+		parent.hasEmpty = parent.hasEmpty || c.offer == nothing
 	}
 	for i := 1; i < len(all); i++ {
 		c, parent := &all[i], &all[all[i].parent]
-		c.spare = parent.spare || c.isArray && parent.finding == accepted && parent.witness != int32(i)
+		c.spare = parent.spare || c.isArray && parent.offer == accepted && parent.witness != int32(i)
 		switch {
-		case c.isArray || c.spare || c.finding == accepted:
+		case c.isArray || c.spare || c.offer == accepted:
 		case l.orAbsent && parent.bound:
-			c.struck = c.struck || c.finding == rejected
-		case parent.finding == accepted:
+			c.struck = c.struck || c.offer == rejected
+		case parent.offer == accepted:
 			c.struck = true
 		}
 	}
 	for i := range all {
-		all[i].bound = all[i].bound || all[i].isArray && !all[i].spare && all[i].finding == accepted
+		all[i].bound = all[i].bound || all[i].isArray && !all[i].spare && all[i].offer == accepted
 	}
-	return all[0].finding == accepted || l.orAbsent && all[0].finding == nothing
+	return all[0].offer == accepted || l.orAbsent && all[0].offer == nothing
 }

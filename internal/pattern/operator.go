@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-eventsv2/internal/finding"
+
 	"github.com/agext/levenshtein"
 	"github.com/tidwall/gjson"
 )
@@ -108,7 +110,7 @@ func (p *parser) test(operator Operator, operand gjson.Result) (test, *Error) {
 			hint = fmt.Sprintf("Did you mean %q?", name)
 		}
 	}
-	return test{}, invalid("Unrecognized match type "+printable(string(operator)), hint)
+	return test{}, invalid("Unrecognized match type "+finding.Printable(string(operator)), hint)
 }
 
 func stringTest(operator Operator, operand gjson.Result) (test, *Error) {
@@ -135,7 +137,7 @@ func (p *parser) affixIgnoringCase(operator Operator, object gjson.Result) (test
 		return test{}, err
 	}
 	if inner != EqualsIgnoreCase {
-		return test{}, invalid(fmt.Sprintf("Unsupported %s pattern: %s", operator, printable(string(inner))), `Give a string, or {"equals-ignore-case": "text"}.`)
+		return test{}, invalid(fmt.Sprintf("Unsupported %s pattern: %s", operator, finding.Printable(string(inner))), `Give a string, or {"equals-ignore-case": "text"}.`)
 	}
 	t, err := stringTest(inner, operand)
 	t.operator = operator
@@ -165,7 +167,7 @@ func (p *parser) excluded(operand gjson.Result) ([]test, *Error) {
 			return nil, err
 		}
 		if !slices.Contains([]Operator{Prefix, Suffix, EqualsIgnoreCase, Wildcard}, operator) {
-			return nil, invalid("Unsupported anything-but pattern: "+printable(string(operator)), `It can hold "prefix", "suffix" or "equals-ignore-case".`)
+			return nil, invalid("Unsupported anything-but pattern: "+finding.Printable(string(operator)), `It can hold "prefix", "suffix" or "equals-ignore-case".`)
 		}
 	}
 	entries := []gjson.Result{operand}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-eventsv2/internal/finding"
+
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 	"github.com/tidwall/gjson"
 )
@@ -77,7 +79,7 @@ func (at place) key(name string) place {
 	if at.location != "" {
 		at.location += "."
 	}
-	at.location += printable(name)
+	at.location += finding.Printable(name)
 	at.depth++
 	return at
 }
@@ -132,7 +134,7 @@ func (p *parser) object(object gjson.Result, parent place, branches [][]*leaf) (
 		if p.scope == types.FilterScopeMetadata && !exactOnly(f) {
 			return nil, &Error{
 				Kind:    NotExactMetadata,
-				Message: fmt.Sprintf("METADATA filter field '%s' supports exact-match values only; operators are not allowed", printable(f.name)),
+				Message: fmt.Sprintf("METADATA filter field '%s' supports exact-match values only; operators are not allowed", finding.Printable(f.name)),
 				Hint:    `Give each key a list of one or more literals, such as ["a", "b"].`,
 			}
 		}

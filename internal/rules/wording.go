@@ -20,40 +20,23 @@ func argument(path finding.Path) string {
 	return ""
 }
 
+const longestEcho = 400
+
 // quote makes a user's text safe for a terminal, and short enough to read.
 func quote(text string) string {
-	return strconv.Quote(shorten(text))
+	return strconv.Quote(finding.Shorten(text, longestEcho))
 }
 
 // printable is quote without the quotation marks, for the service's own sentences.
 func printable(text string) string {
-	var safe strings.Builder
-	for _, r := range shorten(text) {
-		if strconv.IsPrint(r) {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return safe.String()
-}
-
-func shorten(text string) string {
-	const longest = 400
-	characters := 0
-	for offset := range text {
-		if characters++; characters > longest {
-			return text[:offset] + "..."
-		}
-	}
-	return text
+	return finding.Excerpt(text, longestEcho)
 }
 
 // nearest returns the candidate that text most resembles, whatever its case, and
 // whether the two are alike enough for one to be a slip for the other.
 func nearest(text string, candidates []string) (best string, alike bool) {
 	const slip = 0.6
-	text = strings.ToLower(shorten(text))
+	text = strings.ToLower(finding.Shorten(text, longestEcho))
 	highest := -1.0
 	for _, candidate := range candidates {
 		if score := levenshtein.Match(text, strings.ToLower(candidate), nil); score > highest {

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"terraform-provider-eventsv2/internal/event"
+	"terraform-provider-eventsv2/internal/finding"
 )
 
 // How much of a payload and its differences a message shows.
@@ -33,8 +32,8 @@ func compare(expected, payload string, text bool) []difference {
 	if payload == expected || payload == chomped && strings.HasSuffix(expected, "\n") {
 		return nil
 	}
-	got, gotJSON := decode(payload)
-	want, wantJSON := decode(expected)
+	got, gotJSON := event.DecodeJSON(payload)
+	want, wantJSON := event.DecodeJSON(expected)
 	if text && gotJSON {
 		first := strings.TrimSpace(payload)[0]
 		gotJSON = first == '{' || first == '['
@@ -55,15 +54,6 @@ func compareText(expected, payload string) difference {
 	}
 	from := max(0, same-textContext)
 	return difference{fmt.Sprintf("character %d", same+1), strconv.Quote(string(got[from:])), strconv.Quote(string(want[from:]))}
-}
-
-func decode(text string) (value any, ok bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if !event.ValidJSON(text) || decoder.Decode(&value) != nil {
-		return nil, false
-	}
-	return value, true
 }
 
 // missing is the value of a member or an element that one side lacks.
@@ -119,7 +109,7 @@ func (c *comparison) objects(got, want map[string]any) {
 	both := maps.Clone(got)
 	maps.Copy(both, want)
 	for _, key := range slices.Sorted(maps.Keys(both)) {
-		c.descend("."+show(key, longestValue), member(got, key), member(want, key))
+		c.descend("."+finding.Excerpt(key, longestValue), member(got, key), member(want, key))
 	}
 }
 
@@ -167,7 +157,7 @@ func list(differences []difference) string {
 			if encoded == "" {
 				return "nothing"
 			}
-			return show(encoded, longestValue)
+			return finding.Excerpt(encoded, longestValue)
 		}
 		fmt.Fprintf(&text, "\n  at %s: got %s, expected %s", d.at, value(d.got), value(d.want))
 	}
@@ -175,20 +165,4 @@ func list(differences []difference) string {
 		fmt.Fprintf(&text, "\n  and in %d more", more)
 	}
 	return text.String()
-}
-
-// show cuts text short, and escapes what a terminal would act on.
-func show(text string, longest int) string {
-	if utf8.RuneCountInString(text) > longest {
-		text = fmt.Sprintf("%.*s...", longest, text)
-	}
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
 }

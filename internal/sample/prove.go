@@ -150,7 +150,7 @@ func (s *subscriber) comparePayload(t *described, ev *event.Event, trial route.T
 		}
 	}
 	return finding.List{t.report(payloadDiffers, "ExpectPayload",
-		fmt.Sprintf("reaches the target as:\n\n  %s\n\n%s", show(trial.Entry.Payload, longestPayload), list(differences)), fix)}
+		fmt.Sprintf("reaches the target as:\n\n  %s\n\n%s", finding.Excerpt(trial.Entry.Payload, longestPayload), list(differences)), fix)}
 }
 
 // comesFromStandIn reports whether the real region or account might turn one string into the other.

@@ -1,10 +1,11 @@
 package field
 
 import (
-	"encoding/json"
 	"reflect"
 	"strings"
 	"time"
+
+	"terraform-provider-eventsv2/internal/event"
 )
 
 // SameJSON reports whether two texts are one JSON value, whatever their spacing,
@@ -13,16 +14,9 @@ func SameJSON(a, b string) bool {
 	if a == b {
 		return true
 	}
-	valueA, okA := decodeJSON(a)
-	valueB, okB := decodeJSON(b)
+	valueA, okA := event.DecodeJSON(a)
+	valueB, okB := event.DecodeJSON(b)
 	return okA && okB && reflect.DeepEqual(valueA, valueB)
-}
-
-func decodeJSON(text string) (value any, ok bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	ok = json.Valid([]byte(text)) && decoder.Decode(&value) == nil
-	return value, ok
 }
 
 // SameInstant reports whether two RFC 3339 timestamps are one moment, to the

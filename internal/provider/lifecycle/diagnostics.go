@@ -16,8 +16,8 @@ import (
 	"terraform-provider-eventsv2/internal/mapping"
 )
 
-// Label names an object in a diagnostic: its noun, and its name if that is known.
-func Label(noun string, object mapping.Object) string {
+// labelOf names an object in a diagnostic: its noun, and its name if that is known.
+func labelOf(noun string, object mapping.Object) string {
 	if name := mapping.Text(object, "name"); name != "" {
 		return fmt.Sprintf("%s %q", noun, name)
 	}
@@ -38,7 +38,7 @@ func (c *Connection) Report(noun string, config mapping.Object, findings finding
 			detail += "\n\nAt: " + at.String()
 		}
 		// Terraform folds warnings with equal summaries into one.
-		if label := Label(noun, config); f.Severity == finding.Warning && label != noun {
+		if label := labelOf(noun, config); f.Severity == finding.Warning && label != noun {
 			summary += ", in " + label
 		}
 		summary += " [" + f.ID + "]"

@@ -131,5 +131,5 @@ func (k *Kind) tagged() bool {
 
 // label names an object in a diagnostic.
 func (k *Kind) label(object mapping.Object) string {
-	return Label(k.Noun, object)
+	return labelOf(k.Noun, object)
 }

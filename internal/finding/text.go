@@ -1,0 +1,34 @@
+package finding
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Shorten cuts a user's text to this many characters, and marks the cut.
+func Shorten(text string, longest int) string {
+	if start := fmt.Sprintf("%.*s", longest, text); len(start) < len(text) {
+		return start + "..."
+	}
+	return text
+}
+
+// Printable escapes the characters that a terminal would act on or hide.
+func Printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
+}
+
+// Excerpt is a user's text as a message shows it: shortened and printable.
+func Excerpt(text string, longest int) string {
+	return Printable(Shorten(text, longest))
+}
