@@ -19,6 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridgev2/types"
 
 	"terraform-provider-eventsv2/internal/client"
+	"terraform-provider-eventsv2/internal/fixture"
 )
 
 const secret = "a-secret-for-tests"
@@ -127,10 +128,7 @@ func TestServeWithKeysAndTLS(t *testing.T) {
 
 // boto3 is an independent client: other CBOR, another signer.
 func TestBoto3(t *testing.T) {
-	const probe = `import botocore.session as s, boto3; s.get_session().get_service_model("eventbridgev2")`
-	if err := exec.Command("python3", "-c", probe).Run(); err != nil {
-		t.Skip("python3 with a boto3 that knows eventbridgev2 is not on PATH")
-	}
+	fixture.NeedBoto3(t)
 	t.Setenv(keysVariable, "team:"+secret+":"+account)
 	url, _ := startServe(t, "--store", filepath.Join(t.TempDir(), "store.db"))
 	t.Setenv("AWS_ACCESS_KEY_ID", "team")
